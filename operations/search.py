@@ -10,7 +10,7 @@ from failtrail.flows.conversations.listening import listener_for
 from failtrail.model.patterns import Pattern
 from failtrail.operations.patterns import list_patterns, with_texts
 from failtrail.transforms.language.kinds import Listener
-from failtrail.transforms.language.wording import is_english
+from failtrail.transforms.language.routing import is_english
 from failtrail.warehouse import Reader
 
 _APOSTROPHES = str.maketrans("’‘ʼ＇", "''''")

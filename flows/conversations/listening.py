@@ -88,6 +88,7 @@ def _lessons(speaker: Speaker) -> str:
     sources = (
         *(folder / "examples" / f"{name}.toml" for name in (speaker, "fillings")),
         folder / "kinds.py",
+        folder / "routing.py",
         folder / "wording.py",
     )
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()

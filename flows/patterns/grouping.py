@@ -22,7 +22,7 @@ from failtrail.model.enums import Kind
 from failtrail.model.tables.findings import FINDINGS
 from failtrail.model.tables.patterns import EXEMPLARS, MEMBERS, PATTERNS
 from failtrail.model.workspace import Workspace
-from failtrail.transforms.language.wording import is_english
+from failtrail.transforms.language.routing import sides
 from failtrail.transforms.patterns.identity import (
     Regrouping,
     Standing,
@@ -158,12 +158,11 @@ def _tonights_texts(db: Writer, agent: str, arrivals: pl.DataFrame) -> tuple[pl.
         "text",
         "is_stored",
         anchor_id=pl.coalesce("anchor_id", "was"),
-        is_english=is_english(pl.col("text")),
         is_old=pl.col("is_old").fill_null(True),
         placed=pl.col("placed").fill_null(0),
         night=pl.coalesce("latest", "night"),
     )
-    return texts, members
+    return texts.with_columns(sides(texts["text"])), members
 
 
 def _store(db: Writer, agent: str, regrouping: Regrouping, members: pl.DataFrame, as_of: datetime) -> None:

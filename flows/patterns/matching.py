@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from failtrail.flows.patterns.vectors import embed
-from failtrail.transforms.language.wording import is_english
+from failtrail.transforms.language.routing import is_english
 from failtrail.transforms.patterns.features import sums_by_label, unit
 from failtrail.transforms.patterns.texts import subject_words
 from failtrail.warehouse import Writer

@@ -9,7 +9,7 @@ import polars as pl
 from failtrail.flows.patterns.records import exemplar_texts
 from failtrail.flows.patterns.vectors import embed
 from failtrail.model.tables.patterns import PATTERNS
-from failtrail.transforms.language.wording import is_english
+from failtrail.transforms.language.routing import is_english
 from failtrail.transforms.patterns.concentration import FEWEST_ASKED, Rate, rate_near
 from failtrail.transforms.patterns.features import Vectors
 from failtrail.transforms.patterns.texts import telling_questions

@@ -10,7 +10,7 @@ from failtrail.flows.conversations.listening import encode, encoder_for, spread
 from failtrail.model.errors import FailtrailError
 from failtrail.model.tables.patterns import VECTORS
 from failtrail.services.encoders import Encoder
-from failtrail.transforms.language.wording import is_english
+from failtrail.transforms.language.routing import is_english
 from failtrail.transforms.patterns.features import Vectors, unit
 from failtrail.transforms.patterns.texts import MAX_CHARACTERS, wording_ids
 from failtrail.warehouse import Writer

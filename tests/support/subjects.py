@@ -58,6 +58,25 @@ CHINESE = {
         "广州下周天气",
     ],
 }
+SPANISH_AND_GERMAN = {
+    "refund": [
+        "¿Cuándo recibiré mi reembolso?",
+        "el reembolso no ha llegado todavia",
+        "Sigo esperando el reembolso de mi compra",
+        "estado reembolso",
+        "Wann bekomme ich meine Rückerstattung?",
+        "die erstattung ist immer noch nicht da",
+        "Wie lange dauert die Rückerstattung",
+    ],
+    "parking": [
+        "¿Dónde puedo aparcar el coche?",
+        "hay aparcamiento para los visitantes",
+        "Necesito una plaza de aparcamiento",
+        "Wo kann ich mein Auto parken?",
+        "Gibt es einen Parkplatz für Besucher",
+        "ich brauche einen Parkplatz",
+    ],
+}
 ONE_OFFS = ["Who painted the ceiling of the chapel?", "Recommend a wine for grilled fish"]
 
 

@@ -5,7 +5,8 @@ import polars as pl
 
 from failtrail.transforms.ingest.redact import MARK
 from failtrail.transforms.language.kinds import PLAIN, Embed, Listener, Numbers, Speaker, examples
-from failtrail.transforms.language.wording import is_english, sentences, word_matrix
+from failtrail.transforms.language.routing import is_english
+from failtrail.transforms.language.wording import sentences, word_matrix
 
 # A reply that declines says so early, and so does a user who objects.
 READ_SENTENCES = 3

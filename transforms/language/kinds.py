@@ -17,7 +17,8 @@ import polars as pl
 import scipy.sparse as sparse
 from numpy.typing import NDArray
 
-from failtrail.transforms.language.wording import is_english, word_matrix
+from failtrail.transforms.language.routing import is_english
+from failtrail.transforms.language.wording import word_matrix
 
 Numbers = NDArray[np.float32]
 Speaker = Literal["replies", "users", "remarks"]

@@ -21,12 +21,6 @@ def sentences(text: pl.Expr) -> pl.Expr:
     return ended.str.extract_all(r"[^\n]*\p{L}[^\n]*").list.eval(pl.element().str.strip_chars(" \t\r*#>_"))
 
 
-def is_english(text: pl.Expr) -> pl.Expr:
-    """False where another script than Latin carries the text. A Chinese character says as much as a word."""
-    foreign = text.str.count_matches(r"[\p{L}--\p{Latin}]")
-    return (foreign == 0) | (foreign * 2 < text.str.count_matches(r"\p{Latin}+"))
-
-
 def word_matrix(texts: pl.Series, *, pairs: bool = True) -> sparse.csr_array:
     """A row a text, with a column for each word and pair. The columns are the same in every process."""
     spelt = (

@@ -42,7 +42,7 @@ class Tree:
 
     def cut(self, similarity: float) -> Labels:
         joined = self.similarity >= similarity
-        return _components(self.size, self.left[joined], self.right[joined])
+        return components(self.size, self.left[joined], self.right[joined])
 
 
 def cluster(vectors: Vectors, known: Labels | None = None, detail: float = 1.0) -> Labels:
@@ -54,7 +54,7 @@ def cluster(vectors: Vectors, known: Labels | None = None, detail: float = 1.0) 
     neighbours, similarities = _nearest(points, np.arange(len(points)), _NEIGHBOURS)
     # Copies of a template would be each other's only neighbours, and hide the subject around them.
     rows, ranks = np.nonzero(similarities >= _SAME_WORDS)
-    copies = _components(len(points), rows, neighbours[rows, ranks])
+    copies = components(len(points), rows, neighbours[rows, ranks])
     if copies.max() + 1 < 0.85 * len(points):
         firsts = np.unique(copies, return_index=True)[1]
         return cluster(unit(sums_by_label(vectors, copies, len(firsts))), known[firsts], detail)[copies]
@@ -105,7 +105,7 @@ def _nearest(points: Vectors, rows: Labels, count: int) -> tuple[Labels, Vectors
     return np.vstack(found), np.vstack(scores)
 
 
-def _components(size: int, left: Labels, right: Labels) -> Labels:
+def components(size: int, left: Labels, right: Labels) -> Labels:
     edges = sparse.coo_array((np.ones(len(left), dtype=bool), (left, right)), shape=(size, size))
     return np.asarray(connected_components(edges, directed=False)[1], dtype=np.int64)
 

@@ -4,9 +4,13 @@ import numpy as np
 import scipy.sparse as sparse
 from numpy.typing import NDArray
 
+from failtrail.transforms.language.routing import Side
+
 Vectors = NDArray[np.float32]
 Labels = NDArray[np.int64]
 
+# The lengths of the n-grams, and their share of the cosine. More would keep Spanish apart from German.
+_SPELLING = {"english": ((3, 4, 5), 0.27), "latin": ((3, 4, 5), 0.1), "other": ((1, 2), 0.55)}
 _SPELLING_DIMENSIONS = 512
 _BUCKET_BITS = 20
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -24,9 +28,9 @@ def sums_by_label(vectors: Vectors, labels: Labels, count: int) -> Vectors:
     return np.asarray(sparse.csr_array((ones, (labels[rows], rows)), shape=(count, len(labels))) @ vectors)
 
 
-def features(texts: list[str], meanings: Vectors, is_english: bool) -> Vectors:
+def features(texts: list[str], meanings: Vectors, side: Side) -> Vectors:
     """Unit vectors whose cosine blends meaning with character n-grams."""
-    lengths, share = ((3, 4, 5), 0.27) if is_english else ((1, 2), 0.55)
+    lengths, share = _SPELLING[side]
     parts = [meanings * np.float32((1 - share) ** 0.5), _spelling(texts, lengths) * np.float32(share**0.5)]
     return unit(np.hstack(parts))
 

@@ -87,7 +87,7 @@ def _with_constraints(texts: pl.DataFrame, standing: Standing) -> pl.DataFrame:
 
 def _residents(texts: pl.DataFrame) -> pl.DataFrame:
     """The patterns that live in each cluster, the strongest first. A pattern has a home in each language."""
-    anchor = ("anchor_id", "is_english")
+    anchor = ("anchor_id", "side")
     return (
         texts.with_columns(cluster_size=pl.len().over("cluster"))
         .drop_nulls("anchor_id")
@@ -169,7 +169,7 @@ def choose_exemplars(texts: pl.DataFrame, capacity: int) -> pl.DataFrame:
     """The texts to keep at hand: a sample of every pattern, the newest one-offs, then the newest of all."""
     per_pattern = max(3, capacity // 2 // max(texts["anchor_id"].n_unique(), 1))
     # Ids are hashes, so their order is a fair sample, and the same one each night.
-    sampled = pl.col("text_id").rank("ordinal").over("anchor_id", "is_english") <= per_pattern
+    sampled = pl.col("text_id").rank("ordinal").over("anchor_id", "side") <= per_pattern
     is_alone = pl.col("anchor_id").is_null()
     ranked = texts.sort("night", "text_id", descending=[True, False]).with_columns(
         is_needed=pl.when(is_alone).then(is_alone.cum_sum() <= capacity // 4).otherwise(sampled)

@@ -1,6 +1,7 @@
 """Tonight's groups of texts: each language by itself, then joined where they say the same."""
 
 from collections.abc import Callable
+from itertools import combinations
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from failtrail.model.settings.patterns import PatternSettings
 from failtrail.transforms.patterns.backlog import place_backlog
-from failtrail.transforms.patterns.clustering import cluster
+from failtrail.transforms.patterns.clustering import cluster, components
 from failtrail.transforms.patterns.features import Labels, Vectors, features, sums_by_label, unit
 
 # Unit vectors for texts; the flag says whether the English model will do.
@@ -20,23 +21,24 @@ _SAME_ACROSS_LANGUAGES = 0.7
 
 
 def find_subjects(texts: pl.DataFrame, embed: Embed, settings: PatternSettings) -> pl.DataFrame:
-    """To distinct texts (text_id, text, is_english, is_stored, anchor_id), add `cluster`, `typicality`,
+    """To distinct texts (text_id, text, side, is_stored, anchor_id), add `cluster`, `typicality`,
     `is_embedded` and `nearest_id`: which of the patterns known in its cluster the text is most like.
     """
     ordered = texts.sort(~pl.col("is_stored"), "text_id")
-    parts = [_one_language(part, embed, settings) for part in ordered.partition_by("is_english")]
-    if len(parts) == 1:
-        return parts[0]
-    english, other = sorted(parts, key=lambda part: not part["is_english"][0])
-    return _linked(english, other.with_columns(pl.col("cluster") + english["cluster"].max() + 1), embed)
+    parts: list[pl.DataFrame] = []
+    for _, part in sorted(ordered.partition_by("side", as_dict=True).items()):
+        taken = parts[-1].select(pl.max("cluster") + 1).item() if parts else 0
+        parts.append(_one_side(part, embed, settings).with_columns(pl.col("cluster") + taken))
+    return _linked(parts, embed) if len(parts) > 1 else parts[0]
 
 
-def _one_language(texts: pl.DataFrame, embed: Embed, settings: PatternSettings) -> pl.DataFrame:
-    is_english, stored = texts["is_english"][0], int(texts["is_stored"].sum())
+def _one_side(texts: pl.DataFrame, embed: Embed, settings: PatternSettings) -> pl.DataFrame:
+    side, stored = texts["side"][0], int(texts["is_stored"].sum())
+    is_english = side == "english"
     sample = texts.head(max(settings.sample_size, stored + settings.sample_size // 2))
     words = sample["text"].to_list()
     meanings = embed(words, is_english)
-    vectors = features(words, meanings, is_english)
+    vectors = features(words, meanings, side)
     anchors = sample["anchor_id"].drop_nulls().unique().sort()
     known = (sample["anchor_id"].rank("dense").cast(pl.Int64).fill_null(0) - 1).to_numpy()
     clusters = cluster(vectors, known, settings.detail)
@@ -101,21 +103,22 @@ def _nearest_known(vectors: Vectors, clusters: Labels, known: Labels) -> Labels:
     return nearest
 
 
-def _linked(english: pl.DataFrame, other: pl.DataFrame, embed: Embed) -> pl.DataFrame:
+def _linked(parts: list[pl.DataFrame], embed: Embed) -> pl.DataFrame:
     """Two clusters are one if each is the other's nearest. A stray text or two need only be near."""
-    english_ids, english_sizes, english_centres = _centres(english, embed)
-    other_ids, other_sizes, other_centres = _centres(other, embed)
-    similarity = english_centres @ other_centres.T
-    joins = {}
-    for row, column in zip(*np.nonzero(similarity >= _SAME_ACROSS_LANGUAGES), strict=True):
-        is_best_english = similarity[:, column].argmax() == row
-        is_best_other = similarity[row].argmax() == column
-        if is_best_english and (is_best_other or other_sizes[column] < 3 <= english_sizes[row]):
-            joins[int(other_ids[column])] = int(english_ids[row])
-        elif is_best_other and english_sizes[row] < 3 <= other_sizes[column]:
-            joins[int(english_ids[row])] = int(other_ids[column])
-    resolved = {source: joins.get(target, target) for source, target in joins.items()}
-    return pl.concat([english, other]).with_columns(pl.col("cluster").replace(resolved))
+    joins = []
+    for (ids, sizes, centres), (other_ids, other_sizes, other_centres) in combinations(
+        [_centres(part, embed) for part in parts], 2
+    ):
+        similarity = centres @ other_centres.T
+        for row, column in zip(*np.nonzero(similarity >= _SAME_ACROSS_LANGUAGES), strict=True):
+            is_chosen, chooses = similarity[:, column].argmax() == row, similarity[row].argmax() == column
+            if (is_chosen and (chooses or other_sizes[column] < 3 <= sizes[row])) or (
+                chooses and sizes[row] < 3 <= other_sizes[column]
+            ):
+                joins.append((ids[row], other_ids[column]))
+    texts = pl.concat(parts)
+    clusters, (left, right) = texts["cluster"].to_numpy(), np.array(joins, np.int64).reshape(-1, 2).T
+    return texts.with_columns(cluster=components(clusters.max() + 1, left, right)[clusters])
 
 
 def _centres(texts: pl.DataFrame, embed: Embed) -> tuple[Labels, Labels, Vectors]:

@@ -5,7 +5,7 @@ import polars as pl
 from failtrail.model.hashing import keyed_hash
 from failtrail.transforms.ingest.redact import MARK
 from failtrail.transforms.language.kinds import PLAIN, Listener
-from failtrail.transforms.language.wording import is_english
+from failtrail.transforms.language.routing import is_english
 
 _FEW_WORDS, _IDLE = 4, 0.3
 # About as much as the encoders read.

@@ -6,7 +6,7 @@ import pytest
 from failtrail.flows.patterns import grouping, matching, regrouping
 from failtrail.model.errors import FailtrailError
 from failtrail.warehouse import writing
-from tests.support.subjects import CHINESE, ONE_OFFS, SUBJECTS, signal, signals
+from tests.support.subjects import CHINESE, ONE_OFFS, SPANISH_AND_GERMAN, SUBJECTS, signal, signals
 
 FIRST, LATER = slice(5), slice(5, None)
 
@@ -178,9 +178,12 @@ def test_a_split_without_members_named_parts_the_two_subjects(ws):
     assert "printer" in titles(ws)[new_id].lower()
 
 
-def test_a_problem_in_two_languages_is_one_pattern(ws):
+def test_a_problem_in_several_languages_is_one_pattern(ws):
     before = night(ws, signals("password", "refund"))
-    found = night(ws, signals("refund", "weather", texts=CHINESE, prefix="zh"))
+    rows = signals("refund", "parking", texts=SPANISH_AND_GERMAN, prefix="eu")
+    found = night(ws, rows + signals("refund", "weather", texts=CHINESE, prefix="zh"))
+    assert patterns_of(found, "eurefund") == {before["refund-0"]}
+    assert patterns_of(found, "euparking") in ({"P-0003"}, {"P-0004"})
     assert patterns_of(found, "zhrefund") == patterns_of(found, "refund") == {before["refund-0"]}
     (weather,) = patterns_of(found, "zhweather")
     assert titles(ws)[weather] == "天气"

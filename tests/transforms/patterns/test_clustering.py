@@ -4,7 +4,6 @@ import numpy as np
 import polars as pl
 import pytest
 
-from failtrail.transforms.language.wording import is_english
 from failtrail.transforms.patterns.backlog import place_backlog
 from failtrail.transforms.patterns.clustering import cluster
 from failtrail.transforms.patterns.features import unit
@@ -44,14 +43,6 @@ def test_turns_that_say_nothing():
         of(says_nothing, text) for text in ("Yes please!", "I want to talk to a person", "转人工", None)
     )
     assert not any(of(says_nothing, text) for text in ("transfer money", "no refund", "我要退款"))
-
-
-def test_script_decides_the_model():
-    assert [of(is_english, text) for text in ("Café bill 😀", "VPN 连不上", "Где мой заказ")] == [
-        True,
-        False,
-        False,
-    ]
 
 
 def test_figures_tell_texts_apart_only_when_they_name_an_error():
@@ -105,7 +96,7 @@ def regroup(groups, share, reviewed=(), old=False):
     texts = texts.with_row_index("text_id").with_columns(
         nearest_id=pl.lit(None, pl.String), placed=pl.col("anchor_id").is_not_null().cast(pl.Int64)
     )
-    texts = texts.with_columns(is_english=True, is_old=old, typicality=1.0)
+    texts = texts.with_columns(side=pl.lit("english"), is_old=old, typicality=1.0)
     sizes = dict(texts.drop_nulls("anchor_id").group_by("anchor_id").len().iter_rows())
     standing = Standing({name: name for name in sizes}, sizes, set(reviewed))
     ids = (f"new{number}" for number in count())
@@ -136,7 +127,7 @@ def test_a_merge_needs_the_allowance_and_no_review():
 def test_exemplars_are_bounded_and_keep_an_old_small_pattern():
     anchors = ["old"] * 3 + ["large"] * 500 + [None] * 500
     texts = pl.DataFrame({"anchor_id": anchors, "night": [1] * 3 + [9] * 1000}).with_row_index("text_id")
-    kept = choose_exemplars(texts.with_columns(is_english=True), 100)
+    kept = choose_exemplars(texts.with_columns(side=pl.lit("english")), 100)
     assert len(kept) == 100
     assert kept.filter(anchor_id="old").height == 3
 
