@@ -1,6 +1,7 @@
 """Runs failtrail as a whole process, and measures it."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,9 @@ from typing import Any
 
 import psutil
 
-SHARED = Path(__file__).parents[2] / "shared"
+DATA_VARIABLE = "FAILTRAIL_PUBLIC_DATA"
+# The folder of public data sets and sample exports, laid out as docs/benchmarks.md says.
+SHARED = Path(os.environ.get(DATA_VARIABLE) or Path(__file__).parents[2] / "shared").resolve()
 
 
 @dataclass

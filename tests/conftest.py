@@ -3,13 +3,11 @@ import os
 import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 
 import pytest
 
+from benchmarks.harness import DATA_VARIABLE, SHARED
 from tests.support.driver import Driver
-
-SHARED = Path(__file__).parents[2] / "shared"
 
 os.environ["FAILTRAIL_DEBUG"] = "1"
 # Idle BLAS threads spin, and would take the core that another test is using.
@@ -32,7 +30,7 @@ def ws(_new_workspace, tmp_path_factory):
 @pytest.fixture(scope="session")
 def shared():
     if not SHARED.is_dir():
-        pytest.skip("the public samples are not beside the checkout")
+        pytest.skip(f"needs the public data, in the folder that {DATA_VARIABLE} names")
     return SHARED
 
 
