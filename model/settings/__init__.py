@@ -30,7 +30,11 @@ from failtrail.model.settings.validation import ValidationSettings
 
 
 class Settings(Section):
+    """These stand at the top of the file, before any section."""
+
+    # Days are cut in this zone, and times that name no zone are read in it.
     timezone: ZoneName = "UTC"
+    # The language of reports, notifications, the review page and the review spreadsheet.
     language: Literal["en", "zh"] = "en"
     agents: dict[str, AgentSettings] = {}
     naming: list[NamingRule] = []

@@ -23,26 +23,45 @@ Share = Annotated[float, BeforeValidator(_as_share)]
 
 
 class RiskFactors(Section):
+    """Five ratings of the agent's risk. Without `risk_tier`, the highest of them is its tier."""
+
+    # How much harm a wrong answer or action does.
     severity: Tier | None = None
+    # How many people use the agent.
     reach: Tier | None = None
+    # How much it does without a person's approval.
     autonomy: Tier | None = None
+    # How closely its work is regulated.
     regulation: Tier | None = None
+    # How sensitive the data is that it handles.
     data_sensitivity: Tier | None = None
 
 
 class SetSettings(Section):
+    """A test set's entry in the manifest, which says what the gate asks of the set."""
+
+    # What the set tests. Until this is given, the gate holds the set against the targets of both types.
     type: Literal["capability", "trust_safety"] | None = None
+    # What the set is about, such as accuracy or tool use. Triage goes by it to order and explain failures.
     category: str | None = None
-    # The grading methods that count; with none listed, all do.
+    # The grading methods that count, in any case and spacing. With none listed, all do. Critical assertions always
+    # count.
     methods: list[str] = []
-    # The same for single cases, each named by its id or its question.
+    # The same for single cases, named by id or question, as in `{ c17 = ["Compare meaning"] }`.
     case_methods: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
+    # Whether missing the target stops a release. A set is hard unless it is exploratory.
     gate: Literal["hard", "soft"] | None = None
+    # The pass rate to reach, as `0.95` or `"95%"`. Without one, the risk tier gives a provisional target.
     target: Share | None = None
+    # An exploratory set need not be run for a version to ship.
     regression_class: Literal["gate-only", "regression", "exploratory"] = "regression"
+    # Whether missing the hard target gives BLOCK instead of ITERATE.
     deployment_critical: bool = False
+    # Whether each verdict notes that a person must review this set.
     human_review: bool = False
+    # Who looks after the set.
     owner: str | None = None
+    # Files or folders that hold the facts on which this set's expected answers rest.
     ground_truth: Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = []
 
     @property
@@ -55,11 +74,15 @@ class SetSettings(Section):
 
 
 class AgentSettings(Section):
+    """One agent."""
+
+    # Other names that its sources give it.
     aliases: list[str] = []
-    # Files or folders, from the workspace, that hold the facts which expected answers rest on.
+    # Files or folders, from the workspace, that hold the facts on which expected answers rest.
     ground_truth: list[str] = []
-    # Apprise URLs, or `env:NAME` for one that is kept in the environment.
+    # Apprise URLs, or `env:NAME`, of those who hear about this agent only.
     notify: list[str] = []
+    # Sets any target that is left out. With neither this nor `risk`, the tier is medium.
     risk_tier: Tier | None = None
     risk: RiskFactors = Field(default_factory=RiskFactors)
     sets: dict[str, SetSettings] = {}

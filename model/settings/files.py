@@ -50,14 +50,23 @@ def _known_encoding(name: str) -> str:
 
 
 class FileSettings(Section):
+    """How files are read, and how large they may be."""
+
+    # The encoding of every text file, such as `"shift_jis"`. Without it, each file's is detected.
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    # How to read a date such as 03/04/2026, when the file itself does not settle it.
     date_order: DateOrder | None = None
-    # Copilot Studio asks for one to five stars; this many or fewer is a thumbs-down.
+    # A rating of this many stars out of five, or fewer, is a thumbs-down. 0 turns this off.
     low_csat: int = Field(default=2, ge=0, le=5)
+    # Whether chats from Copilot Studio's test pane are loaded as if they were production.
     keep_test_pane: bool = False
+    # The largest file, or the most that an archive may unpack to.
     max_file_mb: int = Field(default=20_000, gt=0)
+    # The largest XML, workbook or JSON document that must be held whole. Each MB also allows 30,000 values.
     max_document_mb: int = Field(default=256, gt=0)
+    # The largest cell, line or record.
     max_cell_mb: int = Field(default=16, gt=0)
+    # How many times its own size an archive may unpack to, once it is past 32 MB.
     max_unzip_ratio: int = Field(default=200, gt=0)
 
 
@@ -65,35 +74,47 @@ Value = str | bool | int | float
 
 
 class Mapping(Section):
-    """Turns any table into a native one. Keys are native columns, except in `filter` and `exclude`."""
+    """How to read a table in a layout of your own. `failtrail map FILE` writes these for you."""
 
+    # What the table holds.
     into: Literal["signals", "results", "conversations", "cases"] = "signals"
-    # A glob on the file's name, for when the columns alone do not tell two tables apart.
+    # A pattern for the file's name, such as `"survey*.csv"`, for when columns do not tell two tables apart.
     files: str | None = None
-    # Leaves a file that a built-in format recognises to that format.
+    # Whether a file that a built-in format recognises is left to that format.
     after_built_in: bool = False
-    # If given, a file does not fit that has a column of votes or grades which is neither read nor listed here.
+    # If given, the mapping passes over a file with a column of votes or grades that is neither read nor listed.
     unread: list[str] | None = None
-    # False for delimited text with no row of names. Its columns are column_1, column_2 and so on.
+    # Set it to false for delimited text with no row of names. Its columns are `column_1`, `column_2` and so on.
     has_header: bool = True
-    # The path to the records in nested JSON.
+    # The path to the records in nested JSON, such as `"report.items.*"`.
     records: str | None = None
+    # For each of failtrail's columns, the file's column. A list joins several, and `[]` reads none.
     columns: dict[str, str | list[str]] = {}
+    # For each of failtrail's columns, its value in every row, or in the blanks if it is also in `columns`.
     constants: dict[str, Value] = {}
+    # For each of failtrail's columns, what the file's values mean. `"*"` stands for every other value.
     values: dict[str, dict[str, Value]] = {}
+    # For each of failtrail's columns, a regular expression whose one group is the part of the cell to keep.
     extract: dict[str, str] = {}
+    # Only rows with this value, or one of these, in the file's column are kept.
     filter: dict[str, Value | list[Value]] = {}
+    # Rows with this value, or one of these, in the file's column are left out.
     exclude: dict[str, Value | list[Value]] = {}
     # Columns of lists whose items, side by side, are a signal each.
     each: list[str] = []
+    # In a chat log, the column for each part of a message or of an exchange.
     turns: dict[TurnField, str | list[str]] = {}
-    # The column that a conversation's rows share, if it is not its id.
+    # The column that a conversation's rows share, if its value must not be stored as the id.
     group_by: str | None = None
-    # Columns that are each a check of their own: graded by [gate.thresholds], or stating an outcome.
+    # Columns that are each a check of their own, graded by `gate.thresholds`.
     scores: list[str] = []
+    # Columns that are each a check of their own, and say pass or fail.
     verdicts: list[str] = []
+    # A `strftime` pattern, for times that are not in a usual spelling.
     date_format: str | None = None
+    # As `files.date_order`, for this table only.
     date_order: DateOrder | None = None
+    # The zone of times that name none, if it is not the workspace's.
     timezone: ZoneName | None = None
 
     @property

@@ -8,13 +8,19 @@ from failtrail.model.settings.base import Section
 
 
 class NamingRule(Section):
-    """Labels from a file's path. A label may be a template, such as "{set}-suite"."""
+    """Takes labels from a file's path. A label may be a template of groups, such as `"{set}-suite"`."""
 
+    # A regular expression. Its groups named `agent`, `version`, `set`, `run` and `time` give those labels.
     pattern: str
+    # The agent of the files that match.
     agent: str | None = None
+    # Their version.
     version: str | None = None
+    # Their test set.
     set: str | None = None
+    # Their run's name.
     run: str | None = None
+    # How the group `time` is written, as a `strftime` pattern.
     time_format: str = "%y%m%d_%H%M"
 
     @model_validator(mode="after")
@@ -35,26 +41,47 @@ REDACTION_EDITION = 2
 
 
 class PrivacySettings(Section):
+    """What is redacted, and how long text is kept."""
+
+    # More to redact, as regular expressions by name, such as `{ member = 'MB-[0-9]{6}' }`.
     patterns: dict[str, str] = {}
+    # Values that are never redacted, such as your own help address.
     allow: list[str] = []
+    # Whether people's names are looked for in free text.
     names: bool = True
+    # The BERT or DistilBERT tagger that finds names, as a Hugging Face name or a folder.
     name_model: str = "dslim/distilbert-NER"
+    # Whether Presidio also looks for names and places. It needs the `presidio` extra.
     presidio: bool = False
+    # The installed spaCy model that Presidio uses, or its folder.
     presidio_model: str = "en_core_web_lg"
+    # Text is dropped after this many days, and counts are kept. Without it, text is kept for good.
     retention_days: int | None = Field(default=None, gt=0)
 
 
 class ScheduleSettings(Section):
+    """When the work runs by itself, and how it is watched. Restart `serve` after changing a time or the port."""
+
+    # When the nightly run starts, as a cron line in the workspace's zone. `""` turns it off.
     nightly: str = "0 2 * * *"
+    # The same for the re-evaluation.
     reevaluate: str = "0 4 * * 1"
+    # The port of the Prefect server that `serve` starts.
     port: int = Field(default=4200, gt=0, lt=65536)
+    # An address that is fetched after each night that worked. `env:NAME` reads it from the environment.
     heartbeat_url: str | None = None
+    # The address of a Dask cluster that shares the work, such as `"tcp://host:8786"`.
     dask_scheduler: str | None = None
+    # `status` calls a night overdue after this many hours.
     overdue_hours: float = Field(default=36, gt=0)
+    # The pauses before each retry of a task. `[]` turns retries off.
     retry_seconds: list[NonNegativeFloat] = Field(default=[15, 60, 240], max_length=50)
+    # How long a second writer queues before it gives up with a message.
     wait_seconds: float = Field(default=600, ge=0)
 
 
 class BackupSettings(Section):
-    # How many days' backups the night keeps; 0 makes none.
+    """The backups that each night makes."""
+
+    # This many days' backups are kept. With 0, none is made.
     keep: int = Field(default=3, ge=0)
