@@ -19,7 +19,11 @@ def command() -> None:
 @command.command("list")
 @click.option("--agent", help="Only this agent's.")
 @click.option(
-    "--symptom", type=click.Choice([one.value for one in Symptom]), help="Only with such a finding."
+    "--went-wrong",
+    "--symptom",
+    "symptom",
+    type=click.Choice([one.value for one in Symptom]),
+    help="Only those in which this went wrong.",
 )
 @click.option("--pattern", "pattern_id", metavar="ID", help="Only with a finding in this pattern.")
 @click.option("--limit", type=click.IntRange(1), default=30, show_default=True, help="How many.")
@@ -33,11 +37,12 @@ def list_(**filters: Any) -> None:
         | {
             "day": one.occurred_at and workspace.day_of(one.occurred_at),
             "opening": excerpt(one.opening or "", 60),
+            "what went wrong": [ENGLISH.term("symptom", name) for name in one.symptoms or ()],
         }
         | {"risk": one.risk and round(one.risk, 2)}
         for one in found
     ]
-    columns = ["source_id", "day", "agent", "risk", "symptoms", "opening"]
+    columns = ["source_id", "day", "agent", "risk", "what went wrong", "opening"]
     kit.emit(found, lambda: kit.table(rows, columns) if rows else kit.say("No conversation matches."))
 
 

@@ -1,4 +1,5 @@
 import textwrap
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -7,19 +8,36 @@ from failtrail.cli import kit
 from failtrail.reports.messages import ENGLISH, english
 from failtrail.reports.plain import counted
 
-BUCKETS = ("infrastructure", "eval_setup", "agent_quality")
+_STORED_AS = {"agent": "agent_quality", "test": "eval_setup", "infrastructure": "infrastructure"}
+
+
+def _whose_fault_option(about: str) -> Callable[[kit.Function], kit.Function]:
+    """Takes the words that failtrail prints, and the names that it stores."""
+    return click.option(
+        "--whose-fault",
+        "--bucket",
+        "bucket",
+        type=click.Choice(list(dict.fromkeys([*_STORED_AS, *_STORED_AS.values()]))),
+        metavar=f"[{'|'.join(_STORED_AS)}]",
+        callback=lambda _context, _option, word: _STORED_AS.get(word, word),
+        help=about,
+    )
+
+
+def _cause(bucket: str | None, subtype: str | None) -> str:
+    return f"{ENGLISH.term('bucket', bucket).lower()}'s fault ({ENGLISH.term('subtype', subtype)})"
 
 
 @click.group("failures")
 def command() -> None:
-    """Read failed trials' root causes, and confirm or correct them."""
+    """See whose fault each failed test is, and confirm or correct it."""
 
 
 @command.command("list")
 @click.option("--agent", metavar="NAME", help="Only this agent.")
 @click.option("--agent-version", "version", metavar="VERSION", help="Only this version.")
 @click.option("--pattern", "pattern_id", metavar="ID", help="Only this pattern.")
-@click.option("--bucket", type=click.Choice(BUCKETS), help="Only this bucket.")
+@_whose_fault_option("Only the failures that are its fault.")
 @click.option("--unconfirmed", is_flag=True, help="Only those that nobody has decided on.")
 @click.option(
     "--limit", type=click.IntRange(min=1), help="At most this many.  [default: 50; all with --json]"
@@ -34,8 +52,16 @@ def list_command(limit: int | None, **filters: Any) -> None:
     def tell() -> None:
         if not failures:
             return kit.say("No triaged failures match. Newly loaded results are triaged by `failtrail run`.")
-        rows = [vars(failure) | {"input": (failure.input or "")[:60]} for failure in failures]
-        cause = ["bucket", "subtype", "confidence", "confirmed_by"]
+        rows = [
+            vars(failure)
+            | {
+                "input": (failure.input or "")[:60],
+                "whose fault": ENGLISH.term("bucket", failure.bucket),
+                "root cause": ENGLISH.term("subtype", failure.subtype),
+            }
+            for failure in failures
+        ]
+        cause = ["whose fault", "root cause", "confidence", "confirmed_by"]
         kit.table(rows, ["trial_id", "eval_set", "input", *cause, "pattern_id"])
         more = " There may be more: raise --limit." if len(failures) == limit else ""
         kit.say(f"`failtrail failures show TRIAL_ID` gives the evidence.{more}")
@@ -70,10 +96,10 @@ def show_command(trial_id: str) -> None:
             kit.say(f"{english(step.asked)} {answer}.")
             for sign in step.evidence:
                 kit.say(f"    {english(sign)}")
-        suggested = f"{failure.suggested_bucket} / {failure.suggested_subtype}"
+        suggested = _cause(failure.suggested_bucket, failure.suggested_subtype)
         kit.say(f"\nSuggested: {suggested}, at {failure.confidence} confidence, by {failure.suggested_by}")
         if failure.confirmed_by:
-            kit.say(f"Confirmed: {failure.bucket} / {failure.subtype}, by {failure.confirmed_by}")
+            kit.say(f"Confirmed: {_cause(failure.bucket, failure.subtype)}, by {failure.confirmed_by}")
         fix = failure.remedy
         kit.say(f"For the {fix.owner} ({fix.place}): {english(fix.remediation)} {english(fix.verification)}")
         kit.say(f"Why this fix: {english(fix.reason)}")
@@ -86,8 +112,14 @@ def show_command(trial_id: str) -> None:
 @click.option(
     "--pattern", "patterns", metavar="ID", multiple=True, help="Every failed trial of this pattern."
 )
-@click.option("--bucket", type=click.Choice(BUCKETS), help="Correct the bucket.")
-@click.option("--subtype", metavar="NAME", help="Correct the subtype, such as outdated_expected.")
+@_whose_fault_option("Correct whose fault it is.")
+@click.option(
+    "--root-cause",
+    "--subtype",
+    "subtype",
+    metavar="NAME",
+    help="Correct the root cause, such as outdated_expected.",
+)
 @kit.decision_options
 def confirm_command(ids: tuple[str, ...], patterns: tuple[str, ...], **decision: Any) -> None:
     """Uphold the suggested root cause, or correct it.
@@ -104,7 +136,7 @@ def confirm_command(ids: tuple[str, ...], patterns: tuple[str, ...], **decision:
     failures = kit.decide(decide_failures, [*ids, *patterns], **decision)
 
     def tell() -> None:
-        for cause, count in Counter(f"{one.bucket} / {one.subtype}" for one in failures).most_common():
+        for cause, count in Counter(_cause(one.bucket, one.subtype) for one in failures).most_common():
             kit.say(f"{counted(count, 'failure')} confirmed as {cause}.")
 
     kit.emit({"confirmed": len(failures), "failures": failures}, tell)

@@ -44,9 +44,10 @@ def list_(limit: int | None, search: str | None, **filters: Any) -> None:
             )
             return
         varying = ["agent"] if len({row.agent for row in rows}) > 1 else []
-        wanted = ["conversations", "detected", "cases", "trend", "hypothesis", "owner"]
-        filled = [name for name in wanted if any(getattr(row, name) for row in rows)]
-        kit.table(map(vars, rows), ["pattern_id", *varying, "title", "status", "priority", *filled])
+        wanted = ["conversations", "detected", "cases", "trend", "whose fault", "owner"]
+        shown = [vars(row) | {"whose fault": ENGLISH.term("hypothesis", row.hypothesis)} for row in rows]
+        filled = [name for name in wanted if any(row[name] for row in shown)]
+        kit.table(shown, ["pattern_id", *varying, "title", "status", "priority", *filled])
         if total > len(rows):
             kit.say(f"{len(rows)} of {total}; --limit shows more.")
 
@@ -79,6 +80,12 @@ def show(pattern_id: str, examples: int) -> None:
         # "steady" means only that no change was proven, and would look wrong beside unequal counts.
         if pattern.trend in ("rising", "falling"):
             weeks += f" ({pattern.trend})"
+        faults = {
+            ENGLISH.term("symptom", row["name"]) or ENGLISH("page.no_symptom"): row["conversations"]
+            + row["cases"]
+            for row in pattern.symptoms
+        }
+        whose = ENGLISH.term("hypothesis", pattern.hypothesis)
         _lines(
             Priority=pattern.priority_reason and f"{pattern.priority:g}: {pattern.priority_reason}",
             Size=size and f"{size}; {seen[0]} to {seen[1]}",
@@ -88,10 +95,10 @@ def show(pattern_id: str, examples: int) -> None:
             Rate=ENGLISH("reading.rate_text", **vars(pattern)) if pattern.failure_rate else None,
             Signals=_counted({kind: getattr(pattern, kind) for kind in NEGATIVE_KINDS}),
             Trend=pattern.trend and weeks,
-            Symptoms=_counted({row["name"]: row["conversations"] + row["cases"] for row in pattern.symptoms}),
+            What_went_wrong=_counted(faults),
             Versions=_counted({row["name"]: row["conversations"] + row["cases"] for row in pattern.versions}),
-            Hypothesis=". ".join(filter(None, [pattern.hypothesis, pattern.evidence])),
-            Where=pattern.suggested_place,
+            Whose_fault=". ".join(filter(None, [whose, pattern.evidence])),
+            Where=ENGLISH.term("place", pattern.suggested_place),
             Next=None if pattern.status in ("resolved", "ignored") else pattern.next_step,
         )
         for example in pattern.examples:
@@ -203,8 +210,8 @@ def _heading(pattern: Pattern, lead: str = "") -> None:
 def _lines(**labelled: str | None) -> None:
     for label, text in labelled.items():
         if line := " ".join((text or "").split()):
-            most = len(line) if label in ("Hypothesis", "Next") else 300
-            kit.say(f"  {label:<11}{line[:most]}{'...' * (len(line) > most)}")
+            most = len(line) if label in ("Whose_fault", "Next") else 300
+            kit.say(f"  {label.replace('_', ' '):<17}{line[:most]}{'...' * (len(line) > most)}")
 
 
 def _counted(counts: dict[str, int]) -> str:

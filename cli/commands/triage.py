@@ -63,14 +63,21 @@ def command(
                 f"\n{' '.join(filter(None, (readiness.agent, readiness.agent_version)))}: {readiness.verdict}"
             )
             for text in [english(said) for said in readiness.reasons] + [
-                english(call.note) for call in summary.systemic
+                ENGLISH(
+                    "triage.systemic_found",
+                    **vars(call) | {"value": ENGLISH.term(call.dimension, call.value)},
+                )
+                for call in summary.systemic
             ]:
                 kit.say(f"  {text}")
             if summary.fix:
                 kit.say(f"  {english(summary.fix.note)}")
             if summary.failures:
-                counts = ", ".join(f"{count:,} {bucket}" for bucket, count in summary.buckets.items())
-                kit.say(f"  Suggested causes: {counts}.")
+                counts = ", ".join(
+                    f"{ENGLISH.term('bucket', bucket).lower()} {count:,}"
+                    for bucket, count in summary.buckets.items()
+                )
+                kit.say(f"  Whose fault, as suggested: {counts}.")
             for number, action in enumerate(summary.actions[:SHOWN_ACTIONS], start=1):
                 fix = action.remedy
                 kit.say(

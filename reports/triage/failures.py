@@ -25,7 +25,7 @@ def add_infrastructure_check(draft: Draft, readiness: Readiness, summary: Triage
     draft.heading("triage.infrastructure_check")
     if broken := [failure for failure in summary.failures if failure.bucket == "infrastructure"]:
         draft.paragraph("triage.infrastructure_found", count=len(broken))
-        columns = [draft.column("subtype", 2), draft.column("set", 3.5), draft.column("remediation", 5)]
+        columns = [draft.column("root_cause", 2), draft.column("set", 3.5), draft.column("remediation", 5)]
         rows: list[Row] = []
         for subtype, count in Counter(failure.subtype for failure in broken).most_common():
             alike = [failure for failure in broken if failure.subtype == subtype]
@@ -209,7 +209,7 @@ def _failures_sheet(draft: Draft, summary: TriageSummary) -> Sheet:
             "column.expected": failure.expected,
             "column.actual": failure.actual,
             "column.bucket": say.term("bucket", failure.bucket),
-            "column.subtype": say.term("subtype", failure.subtype),
+            "column.root_cause": say.term("subtype", failure.subtype),
             "column.confidence": say.term("level", failure.confidence),
             "column.confirmed_by": failure.confirmed_by,
             "column.diagnosis": diagnosis_of(draft, failure),

@@ -77,9 +77,9 @@ def test_numbers_equal_the_views(night, views, suffix):
     assert "19 failed trials with an unconfirmed root cause" in text
 
     names = {
-        "agent_quality": "Agent quality",
-        "infrastructure": "Infrastructure",
-        "eval_setup": "Eval set-up",
+        "agent_quality": "The agent",
+        "infrastructure": "The infrastructure",
+        "eval_setup": "The test",
     }
     for row in views["buckets"]:
         assert f"{names[row['bucket']]}, {row['n']} of 19 trials" in text_of(triage)
@@ -127,7 +127,7 @@ def test_the_triage_report_has_every_part_in_a_well_made_word_file(night):
     assert scores._tbl.xpath("w:tr[1]/w:trPr/w:tblHeader")
     assert word.sections[0].footer._element.xpath(".//w:fldSimple[@w:instr='PAGE']")
     assert re.search(
-        "Why these buckets.*parcel size.*Why these fixes.*parcel size.*Why this order", text_of(path)
+        "Whose fault, and why.*parcel size.*Why these fixes.*parcel size.*Why this order", text_of(path)
     )
     for fact in ("inbox/results.csv", "Europe/Berlin", "Risk tier medium", "failtrail 0."):
         assert fact in text_of(path)

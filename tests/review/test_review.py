@@ -139,7 +139,7 @@ def test_a_mornings_review_is_intact_after_the_next_run(ws, page):
     # Read a conversation, and dismiss its signal.
     (signal,) = ws.column("SELECT signal_id FROM signals WHERE source_id = 'hostile'")
     page.goto(f"{home}items/{signal}")
-    expect(page.locator(".turn").nth(3)).to_contain_text("Critical turn")
+    expect(page.locator(".turn").nth(3)).to_contain_text("First bad reply")
     expect(page.locator(".turn").nth(2)).to_contain_text(HOSTILE)
     assert page.locator("dd").nth(2).text_content() == HOSTILE
     click("Dismiss")

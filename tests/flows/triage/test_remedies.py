@@ -197,7 +197,7 @@ def test_the_report_shows_reasons_turns_and_doubts(triaged):
     for shown in (
         "The tone is rude.",
         "无权限的用户不得开通试用",
-        "Critical reply, turn 2",
+        "First bad reply, turn 2",
         "45 days where 30 days",
         "adding it again",
         "hard gate",
