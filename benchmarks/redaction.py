@@ -48,7 +48,6 @@ def _sampled(pattern: str) -> list[str]:
 
 
 def _ours(model: NameModel, texts: list[str]) -> tuple[list[str], float]:
-    model.tag.cache_clear()
     began = time.process_time()
     cleaned = Redactor("benchmark", PrivacySettings(), NameFinder(model)).texts(pl.Series(texts))
     return cleaned.to_list(), time.process_time() - began
@@ -103,7 +102,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--presidio", nargs=2, metavar=("PYTHON", "MODEL"), help="also measure Presidio")
     options, model = parser.parse_args(), NameModel(PrivacySettings().name_model)
-    model.tag(("Ann",))
+    model.tag([(("Ann",), range(1))])
     tools: dict[str, Redact] = {"failtrail": partial(_ours, model)}
     if options.presidio:
         tools["Presidio"] = partial(_presidio, *options.presidio)

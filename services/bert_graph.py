@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
+Shape = list[int | str]
+
 _FUSED = "com.microsoft"
 # Seven bits: with eight, the integer products overflow on processors that lack VNNI.
 _WEIGHT_RANGE = 63
@@ -28,33 +30,28 @@ _DISTILLED_NAMES = {
 
 
 def build_graph(config_file: Path, weights_file: Path) -> bytes:
-    """A model that takes one text's `input_ids` and gives a vector a token; a tagger's holds a score a label."""
-    config = json.loads(config_file.read_text(encoding="utf-8"))
-    if config["model_type"] == "distilbert":
-        config |= {
-            "num_hidden_layers": config["n_layers"],
-            "num_attention_heads": config["n_heads"],
-            "layer_norm_eps": 1e-12,
-        }
+    """A model that takes one text's `input_ids` and gives a vector a token."""
     with safe_open(weights_file, framework="numpy") as weights:
-        graph = _Graph(weights, config)
+        graph = _Graph(weights, config_file)
         hidden = graph.embeddings()
-        for layer in range(config["num_hidden_layers"]):
-            hidden = graph.layer(hidden, f"encoder.layer.{layer}")
-        if any(name.endswith("ForTokenClassification") for name in config.get("architectures") or ()):
-            hidden = graph.dense(hidden, "classifier")
-    model = helper.make_model(
-        helper.make_graph(
-            graph.nodes,
-            "encoder",
-            [helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])],
-            [helper.make_tensor_value_info(hidden, TensorProto.FLOAT, [1, "tokens", "width"])],
-            graph.constants,
-        ),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
-        ir_version=8,
-    )
-    return bytes(model.SerializeToString())
+        for layer in graph.layers:
+            hidden = graph.digested(graph.attended(hidden, layer), hidden, layer)
+    return graph.serialised({"input_ids": [1, "tokens"]}, hidden, [1, "tokens", "width"])
+
+
+def build_tagger(config_file: Path, weights_file: Path) -> bytes:
+    """A model that takes texts of one length, and scores each label for the `wanted` (text, token) pairs."""
+    with safe_open(weights_file, framework="numpy") as weights:
+        graph = _BatchGraph(weights, config_file)
+        hidden = graph.embeddings()
+        for layer in graph.layers:
+            attended = graph.attended(hidden, layer)
+            if layer == graph.layers[-1]:
+                attended, hidden = (graph.add("GatherND", part, "wanted") for part in (attended, hidden))
+            hidden = graph.digested(attended, hidden, layer)
+        scores = graph.dense(hidden, "classifier")
+    inputs: dict[str, Shape] = {"input_ids": ["texts", "tokens"], "wanted": ["words", 2]}
+    return graph.serialised(inputs, scores, ["words", "labels"])
 
 
 def _quantised(rows: NDArray[Any], limit: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
@@ -63,13 +60,32 @@ def _quantised(rows: NDArray[Any], limit: int) -> tuple[NDArray[np.int8], NDArra
 
 
 class _Graph:
-    def __init__(self, weights: Any, config: dict[str, Any]) -> None:
-        self.weights, self.config = weights, config
+    def __init__(self, weights: Any, config_file: Path) -> None:
+        config = json.loads(config_file.read_text(encoding="utf-8"))
         self.is_distilled = config["model_type"] == "distilbert"
+        if self.is_distilled:
+            config |= {
+                "num_hidden_layers": config["n_layers"],
+                "num_attention_heads": config["n_heads"],
+                "layer_norm_eps": 1e-12,
+            }
+        self.weights, self.config = weights, config
+        self.layers = [f"encoder.layer.{layer}" for layer in range(config["num_hidden_layers"])]
         prefix = f"{config['model_type']}."
         self.prefix = prefix if f"{prefix}embeddings.LayerNorm.bias" in set(weights.keys()) else ""
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
+
+    def serialised(self, inputs: dict[str, Shape], output: str, shape: Shape) -> bytes:
+        graph = helper.make_graph(
+            self.nodes,
+            "encoder",
+            [helper.make_tensor_value_info(name, TensorProto.INT64, size) for name, size in inputs.items()],
+            [helper.make_tensor_value_info(output, TensorProto.FLOAT, shape)],
+            self.constants,
+        )
+        operators = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+        return bytes(helper.make_model(graph, opset_imports=operators, ir_version=8).SerializeToString())
 
     def tensor(self, name: str) -> NDArray[np.float32]:
         for usual, own in _DISTILLED_NAMES.items() if self.is_distilled else ():
@@ -105,10 +121,13 @@ class _Graph:
         used = self.add("Slice", positions[None], np.array([0]), length, np.array([1]))
         return self.normalised(words, used, "embeddings")
 
-    def layer(self, hidden: str, name: str) -> str:
+    def attended(self, hidden: str, name: str) -> str:
         parts = [self.dense(hidden, f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
         heads = self.config["num_attention_heads"]
-        attended = self.add("MultiHeadAttention", *parts, domain=_FUSED, num_heads=heads)
+        return self.add("MultiHeadAttention", *parts, domain=_FUSED, num_heads=heads)
+
+    def digested(self, attended: str, hidden: str, name: str) -> str:
+        """The rest of a layer, in which no token looks at another."""
         attended = self.dense(attended, f"{name}.attention.output.dense")
         hidden = self.normalised(attended, hidden, f"{name}.attention.output")
         wide = self.add("Gelu", self.dense(hidden, f"{name}.intermediate.dense"), domain=_FUSED)
@@ -123,3 +142,24 @@ class _Graph:
         gain, bias = (self.tensor(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
         epsilon = self.config["layer_norm_eps"]
         return self.add("LayerNormalization", self.add("Add", hidden, skipped), gain, bias, epsilon=epsilon)
+
+
+class _BatchGraph(_Graph):
+    """Each token is scaled to int8 by itself, so that no text's result depends on the others in its batch."""
+
+    def __init__(self, weights: Any, config_file: Path) -> None:
+        super().__init__(weights, config_file)
+        self._scaled: dict[str, tuple[str, str]] = {}
+
+    def dense(self, hidden: str, name: str) -> str:
+        step, zero = np.array(1 / 127, np.float32), np.array(128, np.uint8)
+        if hidden not in self._scaled:
+            largest = self.add("ReduceMax", self.add("Abs", hidden), axes=[-1])
+            self._scaled[hidden] = (
+                self.add("QuantizeLinear", self.add("Div", hidden, largest), step, zero),
+                largest,
+            )
+        scaled, largest = self._scaled[hidden]
+        codes, scale = _quantised(self.tensor(f"{name}.weight"), _WEIGHT_RANGE)
+        product = self.add("MatMulIntegerToFloat", scaled, codes.T.copy(), step, scale, zero, domain=_FUSED)
+        return self.add("Add", self.add("Mul", product, largest), self.tensor(f"{name}.bias"))

@@ -1,16 +1,21 @@
 """A small tagger that says which words of a sentence name a person or a place."""
 
 import json
-import threading
-from functools import cached_property, lru_cache
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, lru_cache, partial
+from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any
 
 from failtrail.model.errors import FailtrailError
-from failtrail.services.model_files import REVISIONS, built_graph, open_graph
+from failtrail.services.model_files import REVISIONS, derived_file, open_graph, stamp_of
 
 _PIECES_A_WORD = 8
-_loading = threading.Lock()
+# Enough to make up for reading the weights, and few enough to stay in the processor's cache.
+_TOKENS_A_CALL = 256
 
 
 class NameModel:
@@ -18,30 +23,39 @@ class NameModel:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.tag = lru_cache(maxsize=50_000)(self._tag)
+        self._encoded = lru_cache(maxsize=100_000)(lambda word: self._tokenizer.encode(word).ids)
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
-        return frozenset(word for word in self._tokenizer.get_vocab() if word.isalpha())
+        return frozenset(filter(str.isalpha, self._tokenizer.get_vocab()))
 
-    def _tag(self, words: tuple[str, ...]) -> list[tuple[float, float]]:
-        """For each word, the chances that it names a person, and a place."""
-        import numpy as np
+    def tag(self, phrases: Sequence[tuple[tuple[str, ...], range]]) -> list[list[tuple[float, float]]]:
+        """Of each sentence's words in the range, the chances that they name a person, and a place."""
+        if not phrases:
+            return []
+        encoded = [self._tokens(*phrase) for phrase in phrases]
+        by_length: dict[int, list[int]] = defaultdict(list)
+        for at, (ids, _) in enumerate(encoded):
+            by_length[len(ids)].append(at)
+        batches = [
+            alike[first : first + size]
+            for length, alike in by_length.items()
+            for size in [max(_TOKENS_A_CALL // length, 1)]
+            for first in range(0, len(alike), size)
+        ]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            tagged = pool.map(
+                partial(_tagged, *self._tagger), ([encoded[at] for at in batch] for batch in batches)
+            )
+            chances = dict(zip(chain.from_iterable(batches), chain.from_iterable(tagged), strict=True))
+        return [chances[at] for at in range(len(phrases))]
 
-        with _loading:
-            session, labels = self._tagger
-        encoded = [self._tokenizer.encode(word).ids for word in words]
+    def _tokens(self, words: tuple[str, ...], wanted: range) -> tuple[list[int], list[int]]:
+        """The sentence's tokens, and where each wanted word begins: a word takes the tag of its first piece."""
+        encoded = [self._encoded(word) for word in words]
         pieces = [ids[1:-1][:_PIECES_A_WORD] for ids in encoded]
-        ids = [encoded[0][0], *(piece for word in pieces for piece in word), encoded[0][-1]]
-        scores = np.exp(session.run(None, {"input_ids": np.array([ids], dtype=np.int64)})[0][0])
-        chances = scores / scores.sum(axis=1, keepdims=True)
-        # A word takes the tag of its first piece.
-        firsts = chances[np.cumsum([1, *map(len, pieces[:-1])])]
-        person, place = (
-            firsts[:, [at for at, label in labels.items() if kind in label]].sum(axis=1).tolist()
-            for kind in ("PER", "LOC")
-        )
-        return list(zip(person, place, strict=True))
+        firsts = list(accumulate(map(len, pieces), initial=1))
+        return [encoded[0][0], *chain.from_iterable(pieces), encoded[0][-1]], [firsts[at] for at in wanted]
 
     @cached_property
     def _tokenizer(self) -> Any:
@@ -56,9 +70,16 @@ class NameModel:
     @cached_property
     def _tagger(self) -> tuple[Any, dict[int, str]]:
         config, weights = self._file("config.json"), self._file("model.safetensors")
+
+        def build() -> bytes:
+            from failtrail.services.bert_graph import build_tagger
+
+            return build_tagger(config, weights)
+
         try:
             labels = json.loads(config.read_text(encoding="utf-8"))["id2label"]
-            return open_graph(built_graph(config, weights)), {int(at): label for at, label in labels.items()}
+            graph = derived_file(f"tagger {stamp_of(weights)}", ".onnx", build)
+            return open_graph(graph), {int(at): label for at, label in labels.items()}
         except Exception as error:  # Nor do those of safetensors and onnxruntime.
             raise self._missing(f"{weights} cannot be read: {type(error).__name__}") from None
 
@@ -87,3 +108,22 @@ class NameModel:
             "config.json and model.safetensors into a folder and give that as name_model under [privacy] in "
             "failtrail.toml. To keep names in the text instead, set names = false there."
         )
+
+
+def _tagged(
+    session: Any, labels: dict[int, str], sentences: list[tuple[list[int], list[int]]]
+) -> list[list[tuple[float, float]]]:
+    import numpy as np
+
+    given = {
+        "input_ids": [ids for ids, _ in sentences],
+        "wanted": [(row, at) for row, (_, firsts) in enumerate(sentences) for at in firsts],
+    }
+    scores = np.exp(session.run(None, {name: np.array(part, np.int64) for name, part in given.items()})[0])
+    chances = scores / scores.sum(axis=1, keepdims=True)
+    person, place = (
+        chances[:, [at for at, label in labels.items() if kind in label]].sum(axis=1).tolist()
+        for kind in ("PER", "LOC")
+    )
+    words = zip(person, place, strict=True)
+    return [[next(words) for _ in firsts] for _, firsts in sentences]

@@ -109,7 +109,7 @@ class _Pass:
     def _note_quotations(self) -> None:
         names = self.redactor.names
         self.quotations = Quotations(
-            self.redactor.marker.removed, names.is_ordinary if names else str.isalpha
+            self.redactor.marker.removed, names.words.is_ordinary if names else str.isalpha
         )
 
     def _rewrite(self, table: Table, change: Change, columns: list[Column] | None = None) -> pl.DataFrame:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from failtrail.transforms.ingest.redact.names import Found
+from failtrail.transforms.ingest.redact.mentions import Found
 from failtrail.transforms.language import people
 
 _SURNAME = f"(?:{people.DOUBLE_SURNAMES}|[{people.PLAIN_SURNAMES}{people.WORDLIKE_SURNAMES}])"

@@ -10,8 +10,8 @@ from collections.abc import Callable, Mapping
 import polars as pl
 
 from failtrail.transforms.ingest.redact import MARK
-from failtrail.transforms.ingest.redact.names import LETTER, WORD
 from failtrail.transforms.ingest.redact.values import each, where
+from failtrail.transforms.ingest.redact.words import LETTER, WORD
 from failtrail.transforms.language import people
 
 Clean = Callable[[pl.Series], pl.Series]

@@ -15,8 +15,10 @@ from failtrail.model.schema import TEXT, Column
 from failtrail.model.settings.operation import PrivacySettings
 from failtrail.transforms.ingest.redact import MARK, chinese_names, decoding, fields
 from failtrail.transforms.ingest.redact.cells import IS_PROSE, Cells
-from failtrail.transforms.ingest.redact.names import LETTER, WORD, Found, NameFinder
+from failtrail.transforms.ingest.redact.mentions import Found
+from failtrail.transforms.ingest.redact.names import NameFinder
 from failtrail.transforms.ingest.redact.values import Marker, each, where, where_matching
+from failtrail.transforms.ingest.redact.words import LETTER, WORD
 from failtrail.transforms.language import people
 
 # Finds (start, end, label) of further personal values in a text.
@@ -175,8 +177,7 @@ class Redactor:
     def _found(self, texts: pl.Series, introduced_only: bool) -> dict[str, list[Found]]:
         found: dict[str, list[Found]] = defaultdict(list)
         if self.names and not texts.is_empty():
-            for text in texts.filter(self.names.may_hold_names(texts, introduced_only=introduced_only)):
-                found[text] += self.names.find(text, introduced_only)
+            found |= self.names.find(texts, introduced_only=introduced_only)
             for text in texts.filter(texts.str.contains(chinese_names.HINT)):
                 found[text] += chinese_names.chinese_names(text, introduced_only=introduced_only)
         if self.finder:
@@ -198,7 +199,7 @@ class Redactor:
         ]
         forms = [name, *([name.lower(), name.upper(), name.title()] if len(parts) > 1 else [])]
         for part in parts:
-            is_word = not self.names or self.names.is_ordinary(part)
+            is_word = not self.names or self.names.words.is_ordinary(part)
             forms += [part.capitalize(), part.upper(), *([] if is_word else [part, part.lower()])]
         if len(parts) == 1 and name.islower() and name in people.ALSO_NAMES:
             forms = [name, name.capitalize()]

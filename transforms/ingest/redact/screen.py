@@ -1,0 +1,67 @@
+"""Picks out the few texts that may hold a name. Each distinct word is looked at once, so a million texts are cheap."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from failtrail.transforms.ingest.redact.mentions import ARTICLES, LONGEST_PHRASE
+from failtrail.transforms.ingest.redact.words import LETTER, WORD, Words
+from failtrail.transforms.language import people
+
+_CUE = rf"(?-u:\b)(?:(?i:{people.NAMING}|{people.INTRODUCING})[ \n]+)+"
+_CUED = rf"{_CUE}{WORD}|(?i-u:name)\\*[\"']: ?\\*[\"']{WORD}|{WORD} here"
+# Signatures and mail headers: a name there goes even if the same words are harmless elsewhere.
+_SIGNED = rf"(?i:{people.SIGN_OFF})[,!.]?(?:\s|\\n)+-*\s*\p{{Lu}}|(?:\n|[.?!] )[-–—~]+ ?\pL|<\[EMAIL_"
+_TITLED = rf"[[{LETTER}]&&\p{{Lu}}][{LETTER}'’-]*"
+_LINK = rf"(?:{'|'.join(sorted(people.PARTICLES))}|[{LETTER}]\.?)"
+# Words with capitals in a row, with what bears on them: an article before, and a house number after.
+_ROW = (
+    rf"(?:(?-u:\b)(?i-u:{'|'.join(ARTICLES)}) )?(?:[A-Z]\. ?)*{_TITLED}(?: +(?:{_LINK} +)*{_TITLED})*"
+    r"(?: [0-9]{1,3}[a-z]?(?-u:\b)(?:[:.][0-9])?)?"
+)
+
+
+def clues_in(texts: pl.Series, known: Words, *, introduced_only: bool) -> pl.DataFrame:
+    """The `row` of each text that may hold a name, with each `clue` that makes it so.
+
+    A clue is a few words, and a text need not be read if all of its clues are harmless. A null one never is.
+    """
+    cued = _pieces(texts.str.extract_all(_CUED))
+    last_word = pl.col("piece").str.extract(rf"({WORD})(?: here)?$")
+    certain = _passing(cued, _words_of(cued, pl.concat_list(last_word)), known.may_follow_cue)["row"]
+    if introduced_only:
+        return certain.to_frame().with_columns(clue=pl.lit(None, pl.String)).sort("row")
+
+    pieces = _pieces(texts.str.split(" "))
+    spelt = pl.col("piece").str.replace_all(r"\\[nrt]|\w*[0-9_]\w*", " ").str.extract_all(WORD)
+    odd = _passing(
+        pieces, _words_of(pieces, spelt), lambda word: known.is_suspect(word) or known.is_strange(word)
+    )
+    words = odd["word"].unique()
+    strange = odd.filter(pl.col("word").is_in(list(filter(known.is_strange, words)))).sort("at")
+    is_near = (pl.col("row").diff() == 0) & (pl.col("at").diff() < LONGEST_PHRASE)
+    suspect = odd.filter(pl.col("word").is_in(list(filter(known.is_suspect, words))))
+    is_lower = pl.col("word") == pl.col("word").str.to_lowercase()
+    rows = suspect["row"].unique()
+    suspected = pl.DataFrame({"row": rows, "text": texts.gather(rows)})
+    signed = suspected.filter(pl.col("text").str.contains(_SIGNED))["row"]
+    clues = [
+        pl.concat([certain, signed, strange.filter(is_near)["row"]]).to_frame(),
+        suspect.filter(is_lower).select("row", clue="word"),
+        suspected.select("row", clue=pl.col("text").str.extract_all(_ROW)).explode("clue").drop_nulls(),
+    ]
+    return pl.concat(clues, how="diagonal").sort("row")
+
+
+def _pieces(lists: pl.Series) -> pl.DataFrame:
+    return lists.rename("piece").to_frame().with_row_index("row").explode("piece").with_row_index("at")
+
+
+def _words_of(pieces: pl.DataFrame, words: pl.Expr) -> pl.DataFrame:
+    return pieces.select(pl.col("piece").unique()).with_columns(word=words).explode("word").drop_nulls()
+
+
+def _passing(pieces: pl.DataFrame, words: pl.DataFrame, test: Callable[[str], bool]) -> pl.DataFrame:
+    """The pieces that hold a `word` which passes the test."""
+    passing = words.filter(pl.col("word").is_in(list(filter(test, words["word"].unique()))))
+    return pieces.join(passing, on="piece")
