@@ -1,5 +1,6 @@
 """The `failtrail` program: finds the commands, and tells failures plainly."""
 
+import gc
 import importlib
 import io
 import os
@@ -64,6 +65,8 @@ def main() -> None:
     os.umask(0o077)
     # Polars and DuckDB need the interpreter briefly and often, and would wait 5 ms each time for a thread that hashes.
     sys.setswitchinterval(0.0002)
+    # Imports and loads make millions of objects and next to no cycles, so looking for those so often is wasted.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -41,12 +41,12 @@ _STATES = (
     "|V[TA]|W[AVIY]"
 )
 
-HINT = (
-    rf"[0-9][A-Za-z]?,? (?:[^ ]+ ){{1,4}}(?i-u:{_STREETS}|{_PLACES})(?-u:\b)"
-    rf"|(?i:(?:^|[^a-z])(?:{_FIRST_WORDS})\.? )|Via \p{{Lu}}|Via d|(?i:{_ENDINGS}| (?:{_LAST_WORDS}))\.? [0-9]"
-    rf"|(?i-u:\b(?:{_UNITS}|box))\.? #?[0-9]|(?i:{_ANNOUNCING})[^.?!]{{0,60}}(?:[0-9]|Street|Road|Avenue|Lane)"
-    rf"|{_POSTCODE}|, (?:{_STATES}) [0-9]{{5}}|(?i-u:zip|post(?:al)? ?code)[^0-9]{{0,16}}[0-9]|邮编|[地住]址|住所|住在"
-    r"|[路街道巷弄村][0-9一二三四五六七八九十]+[号號弄]|[0-9](?:号楼|[栋幢室]|单元|丁目)"
+HINTS = (
+    rf"[0-9][A-Za-z]?,? (?:[^ ]+ ){{1,4}}(?i-u:{_STREETS}|{_PLACES})(?-u:\b)",
+    rf"(?i:(?:^|[^a-z])(?:{_FIRST_WORDS})\.? )|Via \p{{Lu}}|Via d|(?i:{_ENDINGS}| (?:{_LAST_WORDS}))\.? [0-9]"
+    rf"|(?i-u:\b(?:{_UNITS}|box))\.? #?[0-9]|(?i:{_ANNOUNCING})[^.?!]*(?:[0-9]|Street|Road|Avenue|Lane)"
+    rf"|{_POSTCODE}|, (?:{_STATES}) [0-9]{{5}}|(?i-u:zip|post(?:al)? ?code)[^0-9]*[0-9]|邮编|[地住]址|住所|住在"
+    r"|[路街道巷弄村][0-9一二三四五六七八九十]+[号號弄]|[0-9](?:号楼|[栋幢室]|单元|丁目)",
 )
 
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏͰ-ӿḀ-ỿ"

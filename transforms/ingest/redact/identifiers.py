@@ -62,7 +62,7 @@ _UNCHECKED = (
 )
 _SHAPES = "|".join(sorted([*_CHECKED.values(), _UNCHECKED], key=len, reverse=True))
 
-HINT = rf"(?:{_NATIONAL}|{_BANK}|{_BIRTH})[^0-9]{{0,30}}[0-9]|{_SHAPES}"
+HINTS = (rf"(?:{_NATIONAL}|{_BANK}|{_BIRTH})[^0-9]*[0-9]", _SHAPES)
 
 
 def _compact(value: str) -> str:

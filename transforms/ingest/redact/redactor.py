@@ -94,7 +94,7 @@ class Redactor:
     ) -> pl.DataFrame:
         cells = Cells(frame, columns)
         given = cells.table["text"]
-        plain = where_matching(given, decoding.HINT, each(decoding.decoded))
+        plain = where_matching(given, [decoding.HINT], each(decoding.decoded))
         table = _with_questions(cells.table.with_columns(text=plain))
         table = table.with_columns(
             text=self.marker.replace(table["text"]),

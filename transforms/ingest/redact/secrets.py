@@ -47,10 +47,11 @@ _DESCRIBES = re.compile(
 )
 _ENDS_CLAUSE = re.compile(r"\Z|[.,;!\n\"'\\，。]| (?:and|but|so|if|pl)")
 
-HINT = (
-    rf"[A-Za-z0-9_+/=-]{{20}}|-----BEGIN|://[^ /]*@|hook|{_COOKIE}|(?i-u:cookie)[\\\"']*:"
+HINTS = (
+    r"[A-Za-z0-9_+/=-]{20}",
+    rf"-----BEGIN|://[^ /]*@|hook|{_COOKIE}|(?i-u:cookie)[\\\"']*:"
     rf"|(?:{_PASSWORD_NAME}|{_SECRET_NAME})(?:{IS}| for | to | ?[!-~]*[0-9])|{_CODE_NAME}[^0-9]{{0,16}}[0-9]{{3}}"
-    r"|[0-9]{4} is (?:my|your|the) "
+    r"|[0-9]{4} is (?:my|your|the) ",
 )
 
 

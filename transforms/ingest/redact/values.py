@@ -16,13 +16,13 @@ from failtrail.transforms.ingest.redact.kinds import Kind
 _FENCE = "\ufdd0"
 _CONTEXT = 40
 _WITHIN_MARK = r"\[[A-Z]+_[0-9a-f]{0,7}$"
-# In order. A hint lets most texts skip the search for its kinds.
+# In order. Hints let most texts skip the search for their kinds. Joined into one pattern they are far slower.
 _GROUPS = (
-    (secrets.HINT, secrets.KINDS),
-    (kinds.HINT, kinds.CHECKED),
-    (identifiers.HINT, identifiers.KINDS),
-    (kinds.HINT, kinds.PHONES),
-    (fields.HINT, fields.KINDS),
+    (secrets.HINTS, secrets.KINDS),
+    ([kinds.HINT], kinds.CHECKED),
+    (identifiers.HINTS, identifiers.KINDS),
+    ([kinds.HINT], kinds.PHONES),
+    ([fields.HINT], fields.KINDS),
 )
 
 
@@ -43,14 +43,22 @@ class Marker:
         return mark
 
     def replace(self, texts: pl.Series) -> pl.Series:
+        given = texts.drop_nulls().unique()
+        marked = self._replaced(given)
+        is_changed = marked != given
+        return (
+            texts.replace(given.filter(is_changed), marked.filter(is_changed)) if is_changed.any() else texts
+        )
+
+    def _replaced(self, texts: pl.Series) -> pl.Series:
         texts = self._kinds(self._own_kinds, texts)
-        for hint, group in _GROUPS:
-            texts = where_matching(texts, hint, partial(self._kinds, group))
-        return where_matching(texts, addresses.HINT, each(self._without_addresses))
+        for hints, group in _GROUPS:
+            texts = where_matching(texts, hints, partial(self._kinds, group))
+        return where_matching(texts, addresses.HINTS, each(self._without_addresses))
 
     def _kinds(self, group: Sequence[Kind], texts: pl.Series) -> pl.Series:
         for kind in group:
-            texts = where_matching(texts, kind.pattern, partial(self._kind, kind))
+            texts = where_matching(texts, [kind.pattern], partial(self._kind, kind))
         return texts
 
     def _kind(self, kind: Kind, texts: pl.Series) -> pl.Series:
@@ -123,8 +131,11 @@ def where(texts: pl.Series, chosen: pl.Series, change: Callable[[pl.Series], pl.
     return texts.clone().scatter(rows, picked.replace_strict(distinct, change(distinct)))
 
 
-def where_matching(texts: pl.Series, pattern: str, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
-    return where(texts, texts.str.contains(pattern), change)
+def where_matching(
+    texts: pl.Series, patterns: Sequence[str], change: Callable[[pl.Series], pl.Series]
+) -> pl.Series:
+    matching = pl.any_horizontal(pl.first().str.contains(pattern) for pattern in patterns)
+    return where(texts, texts.to_frame().select(matching).to_series(), change)
 
 
 def each(change: Callable[[str], str]) -> Callable[[pl.Series], pl.Series]:
