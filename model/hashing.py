@@ -17,7 +17,9 @@ def keyed_hash(values: pl.Series, secret: str) -> pl.Series:
 def combined(hashes: pl.Series, others: pl.Series) -> pl.Series:
     """The XOR of two keyed hashes tells pairs apart as well as a third hash would, at a tenth of the cost."""
     one, other = (part.str.decode("hex").bin.reinterpret(dtype=pl.UInt64) for part in (hashes, others))
-    return pl.Series(pa.array((one ^ other).to_numpy()).view(pa.binary(8))).bin.encode("hex")
+    # pa.array would import pandas, which takes longer than a small load.
+    packed = pa.Array.from_buffers(pa.binary(8), len(one), [None, pa.py_buffer((one ^ other).to_numpy())])
+    return pl.Series(packed).bin.encode("hex")
 
 
 def normalised(text: pl.Expr) -> pl.Expr:

@@ -33,7 +33,8 @@ from failtrail.warehouse import Writer, writing
 
 _UNFINISHED = (".tmp", ".part", ".partial", ".crdownload", ".download", ".filepart")
 _HIDDEN = (".", "~$")
-_LARGE_BYTES = 16 * 2**20
+# From this size on, a load spends enough time outside the interpreter for an import to run beside it.
+_LARGE_BYTES = 200_000
 _SYSTEM_FILES = ("desktop.ini", "thumbs.db")
 
 
@@ -177,7 +178,8 @@ def _identify(db: Writer, path: Path, labels: Labels, format: str | None) -> Fil
 
 def _load_all(db: Writer, files: list[File], dry_run: bool) -> list[Load]:
     workspace, id_zones = db.workspace, _id_zones(db) if files else {}
-    if any((file.load.file_bytes or 0) > _LARGE_BYTES for file in files):
+    large = (file.path for file in files if (file.load.file_bytes or 0) > _LARGE_BYTES)
+    if not all(map(looks_like_results, large)):
         expect_work(db)
     readings: Iterator[Reading]
     if files and workspace.settings.schedule.dask_scheduler:

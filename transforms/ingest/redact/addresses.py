@@ -4,6 +4,7 @@ A town or country on its own stays: it is often the subject, and it points to no
 """
 
 import re
+from functools import cache
 
 from failtrail.transforms.language.stopwords import ENGLISH
 
@@ -68,7 +69,7 @@ _JOINER = "(?:de|del|della|dei|degli|di|da|do|dos|das|du|des|la|le|los|las|van|d
 _TITLED = rf"(?:(?:{_JOINER})*(?:[dl]')?{_PROPER}\.? )"
 _CUE = rf"(?<!mail )(?<!IP )(?<!ip )(?<!web )(?i:{_ANNOUNCING}):?\s+"
 
-_STREET = re.compile(
+_STREET = (
     rf"{_START}(?:{_NUMBER},? (?:(?:{_ANY}|{_ORDINAL}|[NSEW]\.|St\.) ){{1,4}}(?i:{_STREETS})"
     rf"|{_NUMBER},? (?:(?:{_PROPER}|{_ORDINAL}) ){{1,3}}(?=[A-Z])(?i:{_PLACES})"
     rf"|{_NUMBER},? (?i:{_FIRST_WORDS})\.? (?:{_JOINER})*{_ANY}"
@@ -77,7 +78,7 @@ _STREET = re.compile(
     rf"|(?:{_WORD}(?i:{_ENDINGS})|(?:{_ANY} ){{1,2}}(?i:{_LAST_WORDS}))\.? {_NUMBER}"
     rf"|(?i:p\.? ?o\.? box|post office box|postfach|(?:psc|unit) [0-9]+,? box) [0-9]+){_END}"
 )
-_ANNOUNCED = re.compile(
+_ANNOUNCED = (
     rf"{_START}{_CUE}(?P<it>{_NUMBER},? (?:{_ANY} ){{1,3}}(?i:{_PLACES})"
     rf"|(?:{_NUMBER},? )+{_PROPER}"
     rf"|{_TITLED}{{1,4}}(?:{_NUMBER}(?=,? [{_CAPITAL}0-9]|\n)|Street|Road|Avenue|Lane)){_END}"
@@ -85,20 +86,20 @@ _ANNOUNCED = re.compile(
     rf"|{_START}(?i:zip(?: ?code)?|post(?:al)? ?code)(?: is|:)? ?"
     rf"(?P<code>[0-9]{{4,6}}(?:-[0-9]{{4}})?|[A-Za-z]{{1,2}}[0-9][A-Za-z0-9]? ?[0-9][A-Za-z][A-Za-z0-9]){_END}"
 )
-_CODE = re.compile(rf"{_START}(?:{_POSTCODE}|{_PROPER}, (?:{_STATES}) [0-9]{{5}}(?:-[0-9]{{4}})?){_END}")
+_CODE = rf"{_START}(?:{_POSTCODE}|{_PROPER}, (?:{_STATES}) [0-9]{{5}}(?:-[0-9]{{4}})?){_END}"
 _UNIT = rf"(?i:{_UNITS})\.? #?[0-9]{{1,4}}[A-Za-z]?{_END}"
-_FLAT = re.compile(rf"{_START}(?=(?i:apt|apartment|suite|flat)){_UNIT}")
+_FLAT = rf"{_START}(?=(?i:apt|apartment|suite|flat)){_UNIT}"
 # A line of an address may have a bullet or a quote mark before it, or be escaped inside JSON.
 _GAP = r"(?:,? |,? ?(?:(?:\r?\n|\\n)[^\w\n\"'\\\[{}]{0,4}){1,2})"
 _POSTAL = r"(?i:[a-z]{1,2}[0-9][a-z0-9]? ?[0-9][a-z][a-z0-9])"
-_TAIL = re.compile(
+_TAIL = (
     rf"(?:\.(?=,| {_UNIT}| [0-9]))?(?:{_GAP}(?:{_UNIT}|{_POSTAL}|#?{_NUMBER}(?! [a-z]{{3}})"
     rf"|(?:{_JOINER})*{_PROPER}(?![:：]| ?#))"
     rf"| (?:and|&) {_TITLED}{{1,3}}(?=[A-Z])(?i:{_STREETS}|{_PLACES})|(?:, | in )(?:{_ANY} )?{_ANY}(?=$"
     rf"|[,.\n]| [0-9]| {_POSTAL})|{_GAP}{_ANY}(?= {_POSTAL}| [0-9]{{5}})){_END}"
 )
-_HEAD = re.compile(rf"{_START}(?:(?:{_UNIT}|{_NUMBER}),? )+\Z")
-_LINE_BEFORE = re.compile(
+_HEAD = rf"{_START}(?:(?:{_UNIT}|{_NUMBER}),? )+\Z"
+_LINE_BEFORE = (
     rf"{_START}(?:{_NUMBER} )*(?:The )?{_TITLED}{{0,4}}(?:{_PROPER}|{_NUMBER})(?:, {_PROPER})?{_GAP}\Z"
 )
 _LONGEST_TAIL = 10
@@ -108,7 +109,7 @@ _HAN = "[一-鿿]"
 _IN_ADDRESS = rf"(?:(?![我你您的是在到往寄送为址改住了请把于至从]){_HAN})"
 _COUNT = "[0-9A-Za-z一二三四五六七八九十-]+"
 _INDOORS = rf"(?:{_IN_ADDRESS}{{0,8}}?{_COUNT}(?:号楼|号院|[号號栋幢座楼樓层室弄]|单元))"
-_CHINESE = re.compile(
+_CHINESE = (
     rf"{_IN_ADDRESS}{{2,24}}[路街道巷弄村]{_COUNT}[号號弄][楼院]?{_INDOORS}*(?:[0-9]{{3,4}})?"
     rf"|{_IN_ADDRESS}{{2,24}}{_COUNT}(?:号楼|[栋幢]|单元|丁目){_INDOORS}*[0-9番地号-]*"
     rf"|(?:[地住]址[是为改成到:： ]*|住在)(?P<it>{_HAN}{{2,8}}[省市区县]{_HAN}{{2,24}}(?:[路街村镇苑园]"
@@ -116,23 +117,26 @@ _CHINESE = re.compile(
     rf"|{_IN_ADDRESS}{{2,3}}[都道府県]{_HAN}{{2,12}}[0-9]+-[0-9]+(?:-[0-9]+)?"
     r"|邮编[是为:： ]*(?P<code>[0-9]{6})"
 )
+# They take a tenth of a second to compile, and many small loads need none.
+_compiled = cache(re.compile)
 
 
 def addresses_in(text: str) -> list[tuple[int, int, str]]:
     """Start, end and anchor, in order. The anchor is the same however much of the town is written."""
     anchors = [
-        *(found.span() for pattern in (_STREET, _CODE) for found in pattern.finditer(text)),
-        *(found.span(found.lastgroup or 0) for found in _ANNOUNCED.finditer(text)),
+        *(found.span() for pattern in (_STREET, _CODE) for found in _compiled(pattern).finditer(text)),
+        *(found.span(found.lastgroup or 0) for found in _compiled(_ANNOUNCED).finditer(text)),
     ]
     spans = [(_opening(text, start), -end, start) for start, end in anchors]
     # A numbered line before a flat or a postcode is a street. "Suite 4" alone may be a product.
-    for part in (*_FLAT.finditer(text), *_CODE.finditer(text)):
-        line = _LINE_BEFORE.search(text, max(part.start() - 80, 0), part.start())
+    for part in (*_compiled(_FLAT).finditer(text), *_compiled(_CODE).finditer(text)):
+        line = _compiled(_LINE_BEFORE).search(text, max(part.start() - 80, 0), part.start())
         if line and re.search("[0-9]", line[0]) and re.search(_WORD, line[0]):
             spans.append((line.start(), -len(line[0].rstrip(", \n")) - line.start(), line.start()))
     whole = [(opening, _closing(text, -end), text[start:-end]) for opening, end, start in sorted(spans)]
     whole += [
-        (*found.span(found.lastgroup or 0), found[found.lastgroup or 0]) for found in _CHINESE.finditer(text)
+        (*found.span(found.lastgroup or 0), found[found.lastgroup or 0])
+        for found in _compiled(_CHINESE).finditer(text)
     ]
     merged: list[tuple[int, int, str]] = []
     for start, end, anchor in sorted(whole, key=lambda span: span[0]):
@@ -144,13 +148,13 @@ def addresses_in(text: str) -> list[tuple[int, int, str]]:
 
 
 def _opening(text: str, start: int) -> int:
-    head = _HEAD.search(text, max(start - 40, 0), start)
+    head = _compiled(_HEAD).search(text, max(start - 40, 0), start)
     return head.start() if head else start
 
 
 def _closing(text: str, end: int) -> int:
     for _ in range(_LONGEST_TAIL):
-        if not (tail := _TAIL.match(text, end)):
+        if not (tail := _compiled(_TAIL).match(text, end)):
             break
         end = tail.end()
     return end
