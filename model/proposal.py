@@ -62,6 +62,6 @@ class Preview:
 
     @property
     def is_sound(self) -> bool:
-        """Whether more records would load than be quarantined."""
+        """Whether records would load, and more than would be quarantined."""
         loaded = sum(count for name, count in self.counts.items() if name != "messages")
-        return not self.quarantined or self.quarantined < loaded
+        return self.quarantined < loaded or not (self.quarantined or self.ignored)

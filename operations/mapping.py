@@ -78,11 +78,13 @@ def _is_read_well(workspace: Workspace, path: Path, known: str, proposal: Propos
         return False
     try:
         today = preview_mapping(workspace, path, Proposal(known))
-        if UNREAD_VOTES in today.notes:
-            return False
         if not proposal.mapping:
-            return not today.quarantined or (not mapping and today.is_sound)
+            return UNREAD_VOTES not in today.notes and (
+                not today.quarantined or (not mapping and today.is_sound)
+            )
         then = preview_mapping(workspace, path, proposal)
+        if UNREAD_VOTES in today.notes and today.counts != then.counts:
+            return False
         texts = [{"actual", "expected"}.intersection(*one.rows.get("results", [{}])) for one in (today, then)]
         return today.quarantined <= then.quarantined and (bool(mapping) or not texts[0] < texts[1])
     except UnreadableFile:
@@ -102,7 +104,7 @@ def preview_mapping(workspace: Workspace, path: Path, proposal: Proposal) -> Pre
     for batch in prepare_all(replace(workspace, settings=settings), labelling, batches):
         records = dict(batch.records)
         if "conversations" in records:
-            chats = records["conversations"].unique("record_id", maintain_order=True)
+            chats = records["conversations"].unique("record_id", keep="last", maintain_order=True)
             records["messages"] = chats.select("line", "messages").explode("messages").unnest("messages")
             counts.update(conversations=chats.height, messages=records["messages"].height)
         if "signals" in records:

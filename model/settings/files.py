@@ -86,8 +86,12 @@ class Mapping(Section):
     unread: list[str] | None = None
     # Set it to false for delimited text with no row of names. Its columns are `column_1`, `column_2` and so on.
     has_header: bool = True
-    # The path to the records in nested JSON, such as `"report.items.*"`.
-    records: str | None = None
+    # For delimited text with uneven rows, the most cells that a row may have.
+    most_cells: int | None = Field(default=None, gt=0, le=2000)
+    # The path to the records in nested JSON, such as `"report.items.*"`, or a list of such paths.
+    records: str | list[str] | None = None
+    # For plain text, the labels that its parts stand behind, in their order, such as `["User", "Bot"]`.
+    labels: list[Annotated[str, Field(min_length=1)]] = []
     # For each of failtrail's columns, the file's column. A list joins several, and `[]` reads none.
     columns: dict[str, str | list[str]] = {}
     # For each of failtrail's columns, its value in every row, or in the blanks if it is also in `columns`.
@@ -110,7 +114,12 @@ class Mapping(Section):
     scores: list[str] = []
     # Columns that are each a check of their own, and say pass or fail.
     verdicts: list[str] = []
+<<<<<<< HEAD
     # A `strftime` pattern, for times that are not in a usual spelling.
+=======
+    # Checks in which true is the failure, as under "hallucinated".
+    faults: list[str] = []
+>>>>>>> c35a6b8 (Find records, labels and verdicts by general rules in map)
     date_format: str | None = None
     # As `files.date_order`, for this table only.
     date_order: DateOrder | None = None
@@ -119,19 +128,22 @@ class Mapping(Section):
 
     @property
     def targets(self) -> tuple[str, ...]:
-        """The native columns, and for a conversation the vote on the whole of it."""
-        return (*NATIVE_COLUMNS[self.into], *(("kind", "comment") if self.into == "conversations" else ()))
+        """The native columns, and for a conversation the vote on the whole of it and the reply that ends it."""
+        extra = ("kind", "comment", "reply") if self.into == "conversations" else ()
+        return (*NATIVE_COLUMNS[self.into], *extra)
+
+    @property
+    def checks(self) -> list[str]:
+        return [*self.scores, *self.verdicts, *self.faults]
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> "Mapping":
-        kinds = {"each": "signals", "scores": "results", "verdicts": "results"}
+        kinds = {"each": "signals", "scores": "results", "verdicts": "results", "faults": "results"}
         for name, into in (kinds | dict.fromkeys(("turns", "group_by"), "conversations")).items():
             if getattr(self, name) and self.into != into:
                 raise ValueError(f'`{name}` needs into = "{into}"')
-        if self.turns and not (
-            {"role", "text"} <= self.turns.keys() or {"question", "reply"} <= self.turns.keys()
-        ):
-            raise ValueError("`turns` needs role and text, or question and reply")
+        if self.turns and not ({"role", "text"} <= self.turns.keys() or "question" in self.turns):
+            raise ValueError("`turns` needs role and text, or question")
         return self
 
     @model_validator(mode="after")
@@ -147,7 +159,7 @@ class Mapping(Section):
             allowed | ({"outcome": tuple(Outcome)} if self.into == "results" else {})
         ).items():
             given = [*self.values.get(name, {}).values(), self.constants.get(name, IGNORE)]
-            if wrong := [value for value in given if value not in (*choices, IGNORE)]:
+            if wrong := [value for value in given if value not in (*choices, IGNORE, "")]:
                 raise ValueError(f'"{wrong[0]}" is not a valid {name}; use {", ".join(choices)} or {IGNORE}')
         for name, pattern in self.extract.items():
             try:

@@ -71,7 +71,10 @@ def _recognise(document: Document) -> bool:
 def _table(document: Document) -> Table | None:
     """The rows alone, as the portal's download or a data frame has them."""
     table = document.table((*_QUESTION, "inputs.conversation"))
-    return table if table and any(name.lower().startswith("outputs.") for name in table.header) else None
+    is_graded = table and any(
+        _OUTPUT.match(name) or _BARE_SCORE.match(name) for name in map(str.lower, table.header)
+    )
+    return table if is_graded else None
 
 
 def _json_records(document: Document) -> Iterator[Record]:

@@ -30,7 +30,8 @@ _METHODS = (
 )
 # A column that only a file of results has.
 _ANSWERED = re.compile(
-    r"^(?!expected|passingscore).*(actual|answer$|response$|output|outcome|result|verdict|pass|score)"
+    r"^(?!expected|passingscore).*(actual|answer$|response$|output|outcome|result|verdict|pass|score"
+    r"|predict|generated|correct|match|judge|grade)"
 )
 _SPEAKER = re.compile(r"(?:^|(?<=\s))(Question|Agent response):")
 

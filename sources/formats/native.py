@@ -25,9 +25,11 @@ SOURCE = "native"
 
 _FEEDBACK_LISTS = ("signals", "conversations", "value", "data", "tickets", "issues", "result")
 _VOTE_KEY = r'(?i)[,{]\s*"(user_?)?(feedback|rating|vote|thumbs?|reaction|liked?)"\s*:\s*[^n\s]'
+_VOTE_NAMES = ("feedback", "user_feedback", "rating", "user_rating", "vote", "csat")
+_REPLY_NAMES = ("actual_output", "output", "response")
 _ISO_TIME = r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d"
 UNREAD_VOTES = (
-    "Its messages seem to hold votes, which need a mapping. To count them, run `failtrail map` on it."
+    "It seems to hold votes or replies that need a mapping. To read them, run `failtrail map` on it."
 )
 TOTAL = r"(?i)^((grand )?totals?|sum|average|合计|总计):?$"
 
@@ -144,13 +146,18 @@ def _read(kind: str, document: Document, _: Settings) -> Iterator[Batch]:
             )
         is_first = False
         frame = rows.select(**{name: name for name in NATIVE_COLUMNS[kind]})
+        if kind == "results" and not table.has("actual"):
+            frame = frame.with_columns(actual=rows.column(_REPLY_NAMES))
         if kind == "conversations" and not table.has("occurred_at"):
             # Many a chat app's own file has `id` and `messages`, and would else be dated by its load.
             started = rows.column(("created_at", "timestamp"))
             frame = frame.with_columns(occurred_at=pl.when(started.str.contains(_ISO_TIME)).then(started))
         batch = BUILDERS[kind](frame, document.clock)
         batch.refused, batch.columns = rows.refused, table.header
-        if kind == "conversations" and rows.column("messages").str.contains(_VOTE_KEY).any():
+        if kind == "conversations" and (
+            rows.column("messages").str.contains(_VOTE_KEY).any()
+            or rows.column((*_VOTE_NAMES, *_REPLY_NAMES)).count()
+        ):
             batch.notes.append(UNREAD_VOTES)
         yield batch
 
@@ -167,7 +174,10 @@ def _recognise(kind: str, document: Document) -> bool:
 
 def _is_empty_list(document: Document) -> bool:
     """The export of a quiet day. A bare [] is none, since it may be all that a crashed eval left."""
-    return any(document.json.get(name) == [] for name in _FEEDBACK_LISTS)
+    has_others = any(
+        isinstance(value, list) and value and isinstance(value[0], dict) for value in document.json.values()
+    )
+    return not has_others and any(document.json.get(name) == [] for name in _FEEDBACK_LISTS)
 
 
 FORMATS = [

@@ -8,7 +8,7 @@ from functools import partial
 import polars as pl
 
 from failtrail.model.batch import Batch
-from failtrail.model.enums import Evidence
+from failtrail.model.enums import Evidence, Kind
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading import values
@@ -19,6 +19,7 @@ from failtrail.sources.reading.reprs import structured
 from failtrail.sources.reading.results import (
     Results,
     Row,
+    decided_by_verdicts,
     is_verdict,
     last_said,
     question_in,
@@ -54,6 +55,8 @@ _NO_SCORE = re.compile(
 )
 _HOLDS_SCORES = re.compile("(scores|metrics|ragas)$")
 _VERDICT = re.compile("(pass|passed|correct|success|verdict)$")
+_OVERALL = re.compile("(overall|final|is|test)?(pass|passed|passfail|verdict|result|status)")
+_VOTES = ("feedback", "user_feedback", "vote", "rating", "thumbs")
 _LONGEST_LABEL = 30
 _REPEAT = re.compile("run|trial|repeat|attempt|epoch|iteration|time|date")
 
@@ -62,6 +65,8 @@ def _table(format: str, document: Document) -> Table | None:
     if not (table := document.table(_SAMPLE["input"])):
         return None
     header = table.header
+    if table.has(_VOTES) and _has_thumbs(next(table.stretches())):
+        return None
     if any(_HOLDS_SCORES.search(header_key(name)) for name in header):
         header = _unpacked(next(table.stretches())).header
     if any(_METRICS[format].search(header_key(name)) for name in header):
@@ -69,6 +74,12 @@ def _table(format: str, document: Document) -> Table | None:
     # A run may have only metrics that its author named.
     is_ragas = format == "ragas" and table.has("user_input", "response", "retrieved_contexts")
     return table if is_ragas and _graders(format, next(table.stretches())) else None
+
+
+def _has_thumbs(rows: Rows) -> bool:
+    """A log of people's votes may note a score or two."""
+    kinds = values.keywords(rows.column(_VOTES), values.KINDS)
+    return bool(kinds.is_in([Kind.THUMBS_UP.value, Kind.THUMBS_DOWN.value]).any())
 
 
 def _unpacked(rows: Rows) -> Rows:
@@ -127,6 +138,8 @@ def _read(format: str, document: Document, settings: Settings) -> Iterator[Batch
     cells = {name: rows.cells[rows.header.index(name)] for name in graders}
     scores = {name: values.numbers(column).to_list() for name, column in cells.items()}
 
+    is_decided = any(_OVERALL.fullmatch(header_key(name)) for name in graders)
+
     def trial(row: Row) -> Row:
         checks = []
         for name in graders:
@@ -136,7 +149,7 @@ def _read(format: str, document: Document, settings: Settings) -> Iterator[Batch
             is_label = results.has_labels(name) or (score is None and cell not in (None, "-1", "-1.0"))
             check = results.labelled(name, cell) if is_label else results.scored(name, score)
             checks.append(check | {"evidence": Evidence.TOOL_CALL if "tool_call" in name else Evidence.REPLY})
-        return _sample(row) | {"checks": checks}
+        return _sample(row) | {"checks": decided_by_verdicts(checks) if is_decided else checks}
 
     samples = rows.select(**_SAMPLE, agent_version=arm or ()).with_row_index("place")
     results.read((Record(row["line"], row) for row in samples.iter_rows(named=True)), trial)

@@ -1,5 +1,6 @@
 """[mappings.NAME]: any table, put into native columns."""
 
+import re
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from functools import partial
@@ -17,6 +18,7 @@ from failtrail.sources.formats import native
 from failtrail.sources.mappings.chats import ChatReader
 from failtrail.sources.mappings.checks import with_checks
 from failtrail.sources.mappings.columns import listed, mapped, one_row_an_item
+from failtrail.sources.mappings.uneven import evened
 from failtrail.sources.mappings.vocabulary import may_judge
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.tables import Names, Table, has_columns
@@ -48,7 +50,7 @@ def mapping_formats(settings: Settings) -> list[Format]:
 
 def needed_columns(mapping: Mapping) -> list[Names]:
     names = [name for source in mapping.columns.values() for name in listed(source)]
-    names += [*mapping.filter, *mapping.exclude, *mapping.scores, *mapping.verdicts]
+    names += [*mapping.filter, *mapping.exclude, *mapping.checks]
     names += [mapping.group_by] if mapping.group_by else []
     names += (
         []
@@ -59,10 +61,20 @@ def needed_columns(mapping: Mapping) -> list[Names]:
 
 
 def _table(mapping: Mapping, document: Document) -> Table | None:
-    if mapping.has_header and not mapping.records:
-        return document.table(*needed_columns(mapping))
-    table = document.table_at(mapping.records) if mapping.records else document.bare_table()
-    return table if table and table.has(*needed_columns(mapping)) else None
+    needed = needed_columns(mapping)
+    if mapping.records:
+        table = document.table_at(*listed(mapping.records))
+    elif mapping.labels:
+        table = document.labelled_table(mapping.labels)
+    elif mapping.has_header:
+        # Cells beyond the header's have no name in the file.
+        is_added = re.compile(r"column_\d+" if mapping.most_cells else "").fullmatch
+        table = document.table(*(names for names in needed if not is_added(names[0])))
+    else:
+        table = document.bare_table()
+    if table and table.separator and mapping.most_cells:
+        table = evened(table, mapping.most_cells)
+    return table if table and table.has(*needed) else None
 
 
 def _recognise(mapping: Mapping, document: Document) -> bool:
@@ -85,7 +97,7 @@ def _read(name: str, document: Document, settings: Settings) -> Iterator[Batch]:
     def gives(column: str) -> bool:
         return column in mapping.constants or bool(mapping.columns.get(column, table.has(column)))
 
-    otherwise = {"outcome": mapping.scores or mapping.verdicts, "messages": mapping.turns}
+    otherwise = {"outcome": mapping.checks, "messages": mapping.turns, "input": gives("case_id")}
     for column in _REQUIRED[mapping.into]:
         if not (gives(column) or otherwise.get(column)):
             raise UnreadableFile(
@@ -108,7 +120,7 @@ def _read(name: str, document: Document, settings: Settings) -> Iterator[Batch]:
         batch = (
             chats.batch(kept, rows.filter(is_kept)) if chats else native.BUILDERS[mapping.into](kept, clock)
         )
-        if mapping.scores or mapping.verdicts:
+        if mapping.checks:
             batch = with_checks(batch, rows, mapping, settings, has_outcome=gives("outcome"))
         left_out = IGNORED.conform(frame.filter(~is_kept))
         if frame.height and left_out.height == frame.height:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import groupby, pairwise
 from operator import attrgetter
@@ -88,7 +88,7 @@ class ChatReader:
             if name not in self._mapping.columns
         )
         chats = chats.with_columns(values.keywords(chats["kind"], values.KINDS))
-        starts, chats = chats["occurred_at"], typed(chats.drop("messages"), self._clock)
+        starts, chats = chats["occurred_at"], typed(chats.drop("messages", "reply"), self._clock)
         built: list[dict[str, Any]] = []
         signals: list[dict[str, Any]] = []
         for place, chat in enumerate(chats.iter_rows(named=True)):
@@ -97,7 +97,7 @@ class ChatReader:
                 reason = f"a message's role is not known; add it to mappings.{self._name}.values.role"
                 refused += [{"line": line, "reason": reason} for line in dict.fromkeys(unknown)]
                 own = [turn for turn in own if turn.line not in unknown]
-            said = [pair for turn in own for pair in _messages(turn)]
+            said = [pair for turn in _with_late_votes(own) for pair in _messages(turn)]
             try:
                 messages = [
                     message | {"sent_at": turn.sent_at}
@@ -140,7 +140,11 @@ class ChatReader:
                 f"its messages lack the keys of mappings.{self._name}.turns; run `failtrail map` on the file"
             )
             return frame, [], [{"line": line, "reason": reason} for line in frame["line"]]
-        return frame, self._filled(turns, cells), refused
+        turns = self._filled(turns, cells)
+        if self._mapping.columns.get("reply"):
+            endings = enumerate(frame.select("line", "reply").iter_rows())
+            turns += [Turn(chat, line, {}, "assistant", reply) for chat, (line, reply) in endings if reply]
+        return frame, turns, refused
 
     def _from_rows(
         self, frame: pl.DataFrame, rows: Rows
@@ -153,13 +157,15 @@ class ChatReader:
             else frame["id"]
         )
         keys = keys.set(keys.str.contains(values.NOTHING).fill_null(False), None)
-        # Messages with no session are one conversation, while an exchange can stand alone.
-        loose = pl.lit(0) if "role" in self._fields else pl.col("place")
+        cells = self._cells(rows.column)
+        # Messages with no session are one conversation, while an exchange can stand alone. A reply cannot.
+        is_asked = cells["question"].is_not_null() if "role" not in cells else False
+        loose = pl.when(is_asked).then("place").forward_fill().fill_null(0)
         frame = frame.with_row_index("place").with_columns(key=keys)
         first = pl.when(pl.col("key").is_null()).then(loose).otherwise(pl.col("place").min().over("key") + 1)
         frame = frame.with_columns(chat=pl.struct(pl.col("key").is_null(), first=first).rank("dense") - 1)
         turns = [Turn(chat, line, {}) for chat, line in frame.select("chat", "line").iter_rows()]
-        turns = self._filled(turns, self._cells(rows.column))
+        turns = self._filled(turns, cells)
         refused = []
         if "role" in self._fields and 0 < keys.null_count() < len(keys):
             strays = dict.fromkeys(rows.lines.filter(keys.is_null()))
@@ -217,6 +223,18 @@ def _in_order(turns: list[Turn]) -> list[Turn]:
     return sorted(turns, key=attrgetter("sent_at"))
 
 
+def _with_late_votes(turns: list[Turn]) -> list[Turn]:
+    """A row that holds only a vote is about the exchange before it."""
+    kept: list[Turn] = []
+    for turn in turns:
+        is_vote = (turn.vote or turn.comment) and not (turn.role or turn.question or turn.reply)
+        if is_vote and kept and kept[-1].reply and not kept[-1].vote:
+            kept[-1] = replace(kept[-1], vote=turn.vote, comment=turn.comment or kept[-1].comment)
+        else:
+            kept.append(turn)
+    return kept
+
+
 def _messages(turn: Turn) -> Iterator[tuple[Turn, dict[str, Any]]]:
     """As OpenAI writes them. An exchange's vote and id are its reply's."""
     if turn.role:
@@ -224,7 +242,7 @@ def _messages(turn: Turn) -> Iterator[tuple[Turn, dict[str, Any]]]:
         return
     if turn.question:
         yield Turn(turn.chat, turn.line, {}, sent_at=turn.sent_at), {"role": "user", "content": turn.question}
-    if turn.reply or turn.vote:
+    if turn.reply or turn.vote not in (None, IGNORE) or turn.comment:
         yield turn, {"role": "assistant", "content": turn.reply, "id": turn.id}
 
 

@@ -10,11 +10,13 @@ from failtrail.model.settings import Settings
 from failtrail.model.settings.files import IGNORE, Mapping
 from failtrail.sources.mappings.columns import translated_cells
 from failtrail.sources.reading import values
-from failtrail.sources.reading.nested import at_path, literal
+from failtrail.sources.reading.nested import at_path
+from failtrail.sources.reading.reprs import structured
 from failtrail.sources.reading.results import Results, Row
 from failtrail.sources.reading.tables import Rows, text_cells
 
 EACH_CHECK = ".*."
+_OPPOSITE = {Outcome.PASS.value: Outcome.FAIL.value, Outcome.FAIL.value: Outcome.PASS.value}
 _NAME_KEYS = ("name", "metric", "check", "criterion", "assertion", "evaluator", "key", "type", "description")
 
 
@@ -28,24 +30,34 @@ def with_checks(
     for column in mapping.scores:
         lines, names, cells = _checks_in(rows, column)
         for line, name, score in zip(lines, names, values.numbers(cells), strict=True):
-            by_line[line].append(results.scored(name, score))
-    for column in mapping.verdicts:
+            if score is not None or words.get("") != Outcome.SKIPPED:
+                by_line[line].append(results.scored(name, score))
+    for column in (*mapping.verdicts, *mapping.faults):
         lines, names, cells = _checks_in(rows, column)
         outcomes = values.keywords(translated_cells(cells, words, is_judgement=True), values.OUTCOMES)
+        outcomes = outcomes.replace(_OPPOSITE) if column in mapping.faults else outcomes
         for line, name, outcome in zip(lines, names, outcomes, strict=True):
             if outcome != IGNORE:
                 by_line[line].append(
                     {"assertion": name, "method": name, "outcome": outcome or Outcome.NO_EVIDENCE}
                 )
+    judged = {line for column in mapping.checks for line in _filled_lines(rows, column)}
     for row in RESULTS.conform(batch.results).iter_rows(named=True):
         checks = by_line[row["line"]]
         checks += [{"outcome": row["outcome"]}] if has_outcome else []
+        if not has_outcome and words.get("") == Outcome.SKIPPED and row["line"] not in judged:
+            # Blanks are checks that did not apply only beside one that did.
+            checks = [check | {"outcome": Outcome.NO_EVIDENCE} for check in checks]
         results.trials.append(
             {name: value for name, value in row.items() if value is not None} | {"checks": checks}
         )
     graded = results.batch()
     batch.results, batch.notes = graded.results, [*batch.notes, *graded.notes]
     return batch
+
+
+def _filled_lines(rows: Rows, column: str) -> list[int]:
+    return rows.lines.filter(rows.column(column.partition(EACH_CHECK)[0]).is_not_null()).to_list()
 
 
 def _checks_in(rows: Rows, column: str) -> tuple[list[int], list[str], pl.Series]:
@@ -55,7 +67,7 @@ def _checks_in(rows: Rows, column: str) -> tuple[list[int], list[str], pl.Series
         return rows.lines.to_list(), [column] * len(rows.lines), rows.column(column)
     lines, names, cells = [], [], []
     for line, cell in zip(rows.lines, rows.column(outer), strict=True):
-        for place, item in enumerate(items if isinstance(items := literal(cell), list) else [], 1):
+        for place, item in enumerate(items if isinstance(items := structured(cell), list) else [], 1):
             given = (at_path(item, key) for key in _NAME_KEYS)
             lines.append(line)
             names.append(next((name for name in given if isinstance(name, str) and name), f"{outer} {place}"))

@@ -8,13 +8,16 @@ import polars as pl
 from failtrail.model.enums import Kind
 from failtrail.model.settings.files import IGNORE, Mapping, Value
 from failtrail.sources.formats.native import TOTAL
-from failtrail.sources.reading.nested import literal
+from failtrail.sources.mappings.vocabulary import opening
+from failtrail.sources.reading.messages import content_text
 from failtrail.sources.reading.records import as_text
+from failtrail.sources.reading.reprs import structured
 from failtrail.sources.reading.tables import Rows, text_cells
 from failtrail.sources.reading.values import NOTHING, booleans, keyword_key, numbers
 
 OTHERWISE = "*"
 _JUDGEMENTS = ("kind", "outcome")
+_WORDS_KEYS = ("content", "answer", "response", "reply", "text", "message", "output", "result")
 
 
 def listed(value: Value | list[Value] | list[str]) -> list[str]:
@@ -22,11 +25,16 @@ def listed(value: Value | list[Value] | list[str]) -> list[str]:
 
 
 def are_totals(rows: Rows) -> pl.Series:
-    """The rows that people add beneath a spreadsheet: a word such as Total, and then only figures."""
+    """The rows that people add beneath a spreadsheet: a word such as Total, and then only figures. Or rules."""
+    is_rule = pl.all_horizontal(
+        pl.lit(cells).str.contains("^:?---+:?$").fill_null(True) for cells in rows.cells[:3]
+    )
     found = rows.cells[0].str.contains(TOTAL).fill_null(False)
     for cells in rows.cells[1:] if found.any() else ():
         found &= ~cells.str.contains(r"\p{L}").fill_null(False)
-    return found
+    return (
+        found | pl.select(is_rule & pl.lit(rows.cells[min(1, len(rows.cells) - 1)]).is_not_null()).to_series()
+    )
 
 
 def joined_cells(parts: list[pl.Series], separator: str = " ") -> pl.Series:
@@ -35,16 +43,18 @@ def joined_cells(parts: list[pl.Series], separator: str = " ") -> pl.Series:
 
 
 def wording(cells: pl.Series) -> pl.Series:
-    """A reply may be given as a list of its paragraphs, or as a whole message that Python printed."""
-    if not cells.str.contains(r"""^(\["|\{'role':)""").any():
+    if not cells.str.contains(r"""^(\[\{?|\{)\s*["']""").any():
         return cells
-    return text_cells([_words_in(literal(cell)) or cell for cell in cells])
+    return text_cells(list(map(words_in, cells)))
 
 
-def _words_in(value: object) -> object:
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return "\n".join(value)
-    return value.get("content") if isinstance(value, dict) and "role" in value else None
+def words_in(cell: object) -> str | None:
+    """What was said may be given as a list of its parts, or in an object beside its role or sources."""
+    value = structured(cell)
+    if isinstance(value, dict):
+        value = next((value[key] for key in _WORDS_KEYS if isinstance(value.get(key), str)), value)
+    said = content_text(value)
+    return cell if isinstance(cell, str) and said == as_text(value) and not isinstance(value, str) else said
 
 
 def vote_cells(parts: dict[str, pl.Series], words: dict[str, Value]) -> pl.Series:
@@ -72,7 +82,7 @@ def one_row_an_item(rows: Rows, names: list[str]) -> Rows:
 
 
 def _as_list(cell: str | None) -> list[object]:
-    value = literal(cell)
+    value = structured(cell)
     return (value or [None]) if isinstance(value, list) else [cell]
 
 
@@ -86,7 +96,7 @@ def mapped(rows: Rows, mapping: Mapping, name: str) -> pl.DataFrame:
         cells = joined_cells(parts, separator)
         if column == "kind" and source:
             cells = vote_cells(dict(zip(listed(source), parts, strict=True)), mapping.values.get(column, {}))
-        elif column in ("agent_response", "actual"):
+        elif column in ("agent_response", "actual", "reply"):
             cells = wording(cells)
         frame = frame.with_columns(cells.alias(column))
     for column, pattern in mapping.extract.items():
@@ -94,6 +104,12 @@ def mapped(rows: Rows, mapping: Mapping, name: str) -> pl.DataFrame:
         frame = frame.with_columns(pl.Series(column, [text or None for text in found], pl.String))
 
     reasons: list[pl.Expr] = [pl.when(are_totals(rows)).then(pl.lit("a row of totals"))]
+    if mapping.into == "results" and frame.height:
+        # A script may write its settings or its summary as a line among the results.
+        checks = (rows.column(name.partition(".")[0]) for name in mapping.checks)
+        said = [*frame.select("input", "case_id", "actual", "expected", "outcome"), *checks]
+        is_other = pl.all_horizontal(pl.lit(cells).is_null() for cells in said)
+        reasons.append(pl.when(is_other).then(pl.lit("a row without a case or a verdict")))
     for setting, rules in (("filter", mapping.filter), ("exclude", mapping.exclude)):
         for column, wanted in rules.items():
             is_out = _is_one_of(rows.column(column), listed(wanted)) == (setting == "exclude")
@@ -132,7 +148,11 @@ def _is_one_of(cells: pl.Series, wanted: list[str]) -> pl.Series:
 
 
 def _items(cell: str) -> list[str]:
-    return [cell, *filter(None, (item.strip('[]" ') for item in re.split("[,;|]", cell)))]
+    return [
+        cell,
+        *filter(None, (item.strip('[]" ') for item in re.split("[,;|]", cell))),
+        opening(cell) or cell,
+    ]
 
 
 def translated_cells(cells: pl.Series, words: dict[str, Value], *, is_judgement: bool = False) -> pl.Series:

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from failtrail.sources.reading.nested import literal
+from failtrail.sources.reading.labelled import any_of, label_pattern
+from failtrail.sources.reading.reprs import structured
 
 # The keys of a turn that the file does not give as an object.
 SPEAKER, TEXT = "speaker", "text"
-FIRST, SECOND = "first", "second"
+# Every turn also has this key, which is "first" and "second" in turn.
+IN_TURN, FIRST, SECOND = "in_turn", "first", "second"
 
 
 def turns_in(cell: Any, speakers: Iterable[str] = ()) -> list[dict[str, Any]] | None:
@@ -16,7 +18,7 @@ def turns_in(cell: Any, speakers: Iterable[str] = ()) -> list[dict[str, Any]] | 
 
     A pair has the keys "0" and "1". Bare texts are by their labels or else, in turn, by "first" and "second".
     """
-    value = literal(cell)
+    value = structured(cell)
     if isinstance(value, list) and value and all(isinstance(item, str) for item in value):
         labelled = _labelled("\n".join(value), speakers)
         return labelled or [
@@ -24,23 +26,17 @@ def turns_in(cell: Any, speakers: Iterable[str] = ()) -> list[dict[str, Any]] | 
         ]
     if isinstance(value, list) and all(isinstance(item, dict | list | tuple) for item in value):
         return [
-            item if isinstance(item, dict) else {str(place): part for place, part in enumerate(item)}
-            for item in value
+            (item if isinstance(item, dict) else {str(place): part for place, part in enumerate(item)})
+            | {IN_TURN: (FIRST, SECOND)[turn % 2]}
+            for turn, item in enumerate(value)
         ]
     return _labelled(value, speakers) if isinstance(value, str) else None
 
 
-def label_pattern(speaker: str) -> re.Pattern[str]:
-    """`User:` at the start of a line or sentence, or `<user>` anywhere."""
-    return re.compile(
-        rf"(?im)(?:^|(?<=[.?!。？！]))[ \t#*]*(?:\[[^\]\n]*\] *)?({speaker})\** ?[:：]\**|<({speaker})>"
-    )
-
-
 def _labelled(text: str, speakers: Iterable[str]) -> list[dict[str, Any]] | None:
-    if not (names := "|".join(map(re.escape, speakers))):
+    if not (names := any_of(speakers)):
         return None
-    labels = list(label_pattern(names).finditer(text))
+    labels = list(label_pattern(names, re.IGNORECASE).finditer(text))
     ends = [label.start() for label in labels[1:]]
     return [
         {SPEAKER: label[1] or label[2], TEXT: text[label.end() : end].strip()}

@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from failtrail.sources.reading.values import keyword_key
@@ -11,6 +11,7 @@ from failtrail.sources.reading.values import keyword_key
 UNKNOWN = "unknown"
 # Scripts that put no spaces between words, or join particles to them.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_OPPOSITES = {"up": "down", "good": "bad", "pass": "fail", "down": "up", "bad": "good", "fail": "pass"}
 _SCALE = re.compile(r"(?i)(/ ?|sur |of |[01][\W_]+(to )?)(5|10)\W*$")
 
 
@@ -36,19 +37,33 @@ def _unspaced_words() -> re.Pattern[str]:
     )
 
 
-def cell_meanings(cell: str) -> set[str]:
-    """A short one is also known by its thumb, or without the remark after it, as in "FAIL (wrong date)"."""
+@lru_cache(maxsize=4096)
+def cell_meanings(cell: str) -> frozenset[str]:
+    """A short one is also known by its thumb, by its words, or without a remark, as in "FAIL (wrong date)"."""
     known = _words("cells")
-    if (found := known.get(keyword_key(cell))) or len(cell) > 60:
-        return found or set()
+    if len(cell) <= 60 and (found := known.get(keyword_key(cell))):
+        return frozenset(found)
     if len(cell) <= 30 and len(thumbs := set(cell) & {"👍", "👎"}) == 1:
-        return known[thumbs.pop()]
-    return known.get(keyword_key(re.split(r" ?\(|: | [-–—] ", cell)[0]), set()) & {
-        "pass",
-        "fail",
-        "up",
-        "down",
-    }
+        return frozenset(known[thumbs.pop()])
+    said = known.get(keyword_key(opening(cell)), set()) & {"pass", "fail", "up", "down"}
+    return frozenset(said or (_phrase(cell) if len(cell) <= 60 else ()))
+
+
+def opening(cell: str) -> str:
+    """What stands before a remark."""
+    return re.split(r" ?\(|[:,.] | [-–—] |\n", cell[:60], maxsplit=1)[0]
+
+
+def _phrase(cell: str) -> set[str]:
+    """Such as "negative_feedback", "NON_RELEVANT" and "partly right"."""
+    known = _words("cells")
+    words = [word for word in re.findall(r"[^\W_]+", cell) if "aside" not in known.get(keyword_key(word), ())]
+    first, rest = (known.get(keyword_key("".join(part)), set()) for part in (words[:1], words[1:]))
+    if len(words) == 1:
+        return first & _OPPOSITES.keys()
+    if "partly" in first and rest & _OPPOSITES.keys():
+        return {"neutral"}
+    return {_OPPOSITES[meaning] for meaning in rest & {"up", "good", "pass"}} if "not" in first else set()
 
 
 def name_meanings(name: str) -> list[set[str]]:
@@ -59,8 +74,17 @@ def name_meanings(name: str) -> list[set[str]]:
     if _SCALE.search(name):
         # Beside its scale, a "note" is a mark, as in French and German.
         main = ["rating" if word == "note" else word for word in main if not word.isdigit()]
-    found = [meanings for word in filter(None, main) for meanings in _compound(word) or [{UNKNOWN}]]
+    found = [meanings for word in filter(None, main) for meanings in _compound(word) or [_inflected(word)]]
     return found + [meanings for part in bracketed for word in part for meanings in _compound(word) or []]
+
+
+def _inflected(word: str) -> set[str]:
+    """Long words that differ only in their last letters, as "relevante" and "relevant" do, mean the same."""
+    known, stem = _words("names"), 6 if word.isascii() else 5
+    stems = (
+        word[:-cut] for cut in (1, 2) if len(word) - cut >= stem and not word.endswith(("ed", "er", "or"))
+    )
+    return next((known[found] for found in stems if found in known), {UNKNOWN})
 
 
 def may_judge(name: str) -> bool:

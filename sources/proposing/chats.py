@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 
+from failtrail.model.errors import UnreadableFile
+from failtrail.model.settings import Settings
 from failtrail.model.settings.files import IGNORE, ROLES
 from failtrail.sources.mappings.columns import OTHERWISE
-from failtrail.sources.mappings.turns import label_pattern, turns_in
+from failtrail.sources.mappings.turns import FIRST, IN_TURN, turns_in
 from failtrail.sources.mappings.vocabulary import UNKNOWN, cell_meanings, name_meanings
 from failtrail.sources.proposing.draft import (
     EXPECTED,
@@ -26,12 +29,16 @@ from failtrail.sources.proposing.fields import (
     put_circumstances,
     written_feedback,
 )
-from failtrail.sources.proposing.judgements import escalations, find_votes, is_boolean, truth, verdict_words
-from failtrail.sources.proposing.profiles import Profile, profiles
-from failtrail.sources.reading.nested import KEY, PARENT
+from failtrail.sources.proposing.grades import is_score, verdict_words
+from failtrail.sources.proposing.profiles import Profile, is_of_tests, profiles
+from failtrail.sources.proposing.votes import escalations, find_votes, is_boolean, truth
+from failtrail.sources.reading.labelled import ANY_LABEL, SECTION, label_pattern
+from failtrail.sources.reading.nested import ITEMS, KEY, PARENT, at_path
+from failtrail.sources.reading.records import dig
+from failtrail.sources.reading.reprs import structured
 
 _SAMPLED_TURNS = 50_000
-_LABEL = label_pattern(r"[^\W\d][\w ]{0,19}?")
+_LABEL = label_pattern(ANY_LABEL)
 _POSITION = Sought(
     "position",
     "position",
@@ -51,10 +58,29 @@ class Listed:
     column: Profile
     turns: list[Profile]
 
+    def said_by(self, side: str) -> Profile | None:
+        """The user's first words or the agent's last, as a column, if they stand at one place in every list."""
+        role = role_column(self.turns)
+        exchange = dict(
+            zip(("user", "assistant"), find_exchange(Draft(Settings(), {}), self.turns), strict=True)
+        )
+        text = next(iter(TEXT.best(self.turns)), None) if role else exchange[side]
+        roles, lists = _roles(role) if role else {}, [structured(cell) for cell in self.column.raw]
+        if not text:
+            return None
+        for place in (0, 1, 2) if side == "user" else (-1,):
+            turns = [dig(items, place) for items in lists]
+            if not role or all(roles.get(str(at_path(turn, role.name))) == side for turn in turns if turn):
+                said = Profile(
+                    f"{self.column.name}.{place}.{text.name}", [at_path(turn, text.name) for turn in turns]
+                )
+                return said if said.is_full else None
+        return None
+
 
 def role_of(cell: str) -> str | None:
     if found := cell_meanings(cell).intersection(ROLES):
-        return found.pop()
+        return min(found)
     meanings = set[str]().union(*name_meanings(cell)) if len(cell) <= 30 else set()
     # A human agent is no user.
     return "assistant" if "bot" in meanings else "user" if "user" in meanings else None
@@ -111,32 +137,51 @@ def listed_turns(columns: Sequence[Profile]) -> list[Listed]:
             items += turns_in(cell, speakers) or []
             if len(items) > _SAMPLED_TURNS:
                 break
-        turns = profiles(items)
-        is_named = column.says("session", "position") or column.name.lower().endswith(
-            ("messages", "history", "utterances")
-        )
-        role = role_column(turns)
-        if role and any(turn.is_text for turn in turns if turn is not role):
-            is_chat = is_named or bool(_roles(role))
-        else:
-            is_exchange = QUESTION.best(turns) and REPLY.best(turns)
-            is_chat = is_named and bool(is_exchange or sum(turn.is_prose for turn in turns) > 1)
-            is_chat &= not (
-                EXPECTED.best(turns) or any(verdict_words(turn, has_expected=False) for turn in turns)
-            )
-        if is_chat:
+        *turns, in_turn = sorted(profiles(items), key=lambda one: one.name == IN_TURN) or [column]
+        turns += [] if in_turn.name == IN_TURN else [in_turn]
+        if items and _are_turns(column, turns):
             found.append(Listed(column, turns))
-    return found
+        elif column.says("session", "log") and in_turn.name == IN_TURN and _are_bare(turns):
+            found.append(Listed(column, [*turns, in_turn]))
+    # Beside a question and its reply, a list that lacks the question is only what came before.
+    asked = QUESTION.best(columns) if REPLY.best(columns) else []
+    return [one for one in found if not asked or _holds(one, asked[0])]
+
+
+def _are_turns(column: Profile, turns: Sequence[Profile]) -> bool:
+    is_named = column.says("session", "position", "log") or column.name.lower().endswith(
+        ("messages", "utterances")
+    )
+    role = role_column(turns)
+    if role and any(turn.is_text for turn in turns if turn is not role):
+        return is_named or bool(_roles(role))
+    is_exchange = all(find_exchange(Draft(Settings(), {}), turns)) or [one.name for one in turns] == [
+        "0",
+        "1",
+    ]
+    is_graded = EXPECTED.best(turns) or any(verdict_words(turn, has_expected=False) for turn in turns)
+    if column.name == ITEMS and is_of_tests(column.setting):
+        is_graded = is_graded or any(is_score(turn, has_expected=True) for turn in turns)
+    return is_named and not is_graded and (is_exchange or sum(turn.is_prose for turn in turns) > 1)
+
+
+def _are_bare(turns: Sequence[Profile]) -> bool:
+    """Whether they have words, and nothing to say whose."""
+    return [one for one in turns if one.is_text] == TEXT.best(turns) != []
+
+
+def _holds(listed: Listed, question: Profile) -> bool:
+    said = {cell for turn in listed.turns for cell in turn.counts}
+    return sum(cell in said for cell in question.counts) > 0.8 * len(question.counts)
 
 
 def _speakers(column: Profile) -> list[str]:
     """The labels in a transcript, such as `User:`, if they name both sides."""
+    cells = (structured(cell) for cell in column.raw[:500] if cell)
     texts = [
-        "\n".join(items)
-        if isinstance(items := cell, list) and all(isinstance(item, str) for item in cell)
-        else str(cell)
-        for cell in column.raw[:500]
-        if cell
+        "\n".join(cell) if isinstance(cell, list) else cell
+        for cell in cells
+        if isinstance(cell, str) or (isinstance(cell, list) and all(isinstance(item, str) for item in cell))
     ]
     labels = Counter(found[1] or found[2] for text in texts for found in _LABEL.finditer(text))
     roles = {label: role for label in labels if len(label.split()) <= 2 and (role := role_of(label))}
@@ -144,13 +189,34 @@ def _speakers(column: Profile) -> list[str]:
     has_both = sum(labels[label] for label in common if roles[label] == "user") >= len(texts) / 2 and any(
         roles[label] in ("assistant", "system") for label in common
     )
-    return common if has_both else []
+    return common if texts and has_both else []
 
 
-def propose_listed(draft: Draft, columns: Sequence[Profile], listed: Listed) -> None:
+def propose_chats(draft: Draft, columns: Sequence[Profile], listed: Sequence[Listed]) -> None:
+    if not listed:
+        question, reply = find_exchange(draft.trial(), columns)
+        is_paired = question and reply and any(map(all, zip(question.cells, reply.cells, strict=True)))
+        _propose_rows(draft, columns, None if is_paired else role_column(columns))
+        return
+    offered = [one.column for one in listed]
+    column = offered[0] if len(listed) == 1 else draft.pick("messages", offered, offered, may_lack=False)
+    if column:
+        _propose_listed(draft, columns, listed[offered.index(column)])
+
+
+def _propose_listed(draft: Draft, columns: Sequence[Profile], listed: Listed) -> None:
     """A row is a conversation."""
+    role = role_column(listed.turns) or next((one for one in listed.turns if one.name == IN_TURN), None)
+    if role and any(one.name == role.name and _roles(one) for one in columns) and TEXT.best(columns):
+        raise UnreadableFile(
+            "Its messages hold their replies, as a tree does. Export it with a row for each message."
+        )
     draft.put("columns", messages=draft.take(listed.column))
-    has_votes = _propose_turns(draft, listed.turns, role_column(listed.turns))
+    has_votes = _propose_turns(draft, listed.turns, role)
+    # A model's call is logged as the messages that it got, and the reply that it gave.
+    replies = REPLY.best(draft.free(columns))
+    if replies and replies[0].is_prose and not (listed.said_by("assistant") or _holds(listed, replies[0])):
+        draft.put("columns", reply=draft.find(REPLY, columns))
     own = [one for one in columns if one is listed.column or not one.name.startswith(PARENT)]
     session = draft.find(SESSION, columns if len(listed.column.raw) == 1 else own)
     if session and not (session.is_full and _names_each(session, listed.column)):
@@ -184,7 +250,7 @@ def _put_escalations(draft: Draft, columns: Sequence[Profile]) -> None:
         draft.translate("outcome", found[1])
 
 
-def propose_rows(draft: Draft, columns: Sequence[Profile], role: Profile | None) -> None:
+def _propose_rows(draft: Draft, columns: Sequence[Profile], role: Profile | None) -> None:
     """A row is a message, or without a role an exchange."""
     draft.take(role)
     session = draft.find(SESSION, columns)
@@ -193,7 +259,9 @@ def propose_rows(draft: Draft, columns: Sequence[Profile], role: Profile | None)
     _put_escalations(draft, columns)
     user = put_circumstances(draft, columns)
     if not session and "session" not in draft.answers:
-        keys = [one for one in columns if one.name in (KEY, f"{PARENT}id")]
+        keys = [one for one in draft.free(columns) if one.name in (KEY, f"{PARENT}id")]
+        # A vote that comes as a row of its own names its exchange.
+        keys += [] if role or "vote" not in draft.mapping["turns"] else _repeated_ids(draft, columns)
         # The one column of addresses that both sides' messages share.
         addresses = [
             one for one in draft.free(columns) if one.is_full and not one.is_prose and _is_personal(one)
@@ -201,7 +269,10 @@ def propose_rows(draft: Draft, columns: Sequence[Profile], role: Profile | None)
         if role and not user and len(addresses) == 1 and not _are_of_one_side(addresses[0], role):
             keys += addresses
         session = draft.take(next(iter(keys), None))
-    if session and _is_personal(session):
+    if not session and "labels" in draft.mapping:
+        draft.mapping["group_by"] = SECTION
+        draft.used.update(one for one in columns if one.name == SECTION)
+    elif session and _is_personal(session):
         draft.mapping["group_by"] = session.name
         draft.put("columns", user_id=user or session)
     elif session:
@@ -216,7 +287,7 @@ def propose_rows(draft: Draft, columns: Sequence[Profile], role: Profile | None)
         if user and user.is_full and not user.is_unique:
             draft.mapping["group_by"] = user.name
         elif len(ids := [one for one in repeating if one.says("id")]) == 1 and ids[0].says_only(
-            "id", "ticket"
+            "id", "ticket", "session", "text"
         ):
             draft.put("columns", id=draft.take(ids[0]))
         else:
@@ -233,6 +304,14 @@ def propose_rows(draft: Draft, columns: Sequence[Profile], role: Profile | None)
             if name := draft.mapping["turns"].pop(field, None):
                 draft.mapping.setdefault("columns", {})[target] = name
         draft.translate("kind", draft.mapping["values"].pop("vote"))
+
+
+def _repeated_ids(draft: Draft, columns: Sequence[Profile]) -> list[Profile]:
+    is_asked = all(one.is_full for one in columns if one.name == draft.mapping["turns"].get("question"))
+    ids = [
+        one for one in columns if one.says("id") and one.says_only("id", "text", "question", "reply", "log")
+    ]
+    return [] if is_asked else [one for one in ids if one.is_full and not one.is_unique]
 
 
 def _are_of_one_side(addresses: Profile, role: Profile) -> bool:
@@ -276,9 +355,14 @@ def _propose_turns(draft: Draft, turns: Sequence[Profile], role: Profile | None)
         question, reply = find_exchange(draft, turns)
         if [turn.name for turn in turns] == ["0", "1"]:
             question, reply = draft.take(turns[0]), draft.take(turns[1])
-        for key, found in (("question", question), ("reply", reply)):
-            offered = [turn for turn in draft.free(turns) if turn.is_text] or turns
-            draft.put("turns", **{key: found or draft.pick(key, turns, offered, may_lack=False)})
+        question = question or (None if reply or draft.is_open("question") else draft.find(TEXT, turns))
+        offered = [turn for turn in draft.free(turns) if turn.is_text] or turns
+        question = question or draft.pick("question", turns, offered, may_lack=False)
+        draft.put(
+            "turns",
+            question=_with_other_labels(draft, turns, question),
+            reply=_with_other_labels(draft, turns, reply),
+        )
     time = find_time(draft, turns)
     draft.put("turns", time=time, id=draft.find(_TURN_ID, turns))
     vote, words = find_votes(draft, turns, "vote", is_on_replies=is_on_replies)
@@ -296,6 +380,20 @@ def _propose_turns(draft: Draft, turns: Sequence[Profile], role: Profile | None)
     elif written := written_feedback(draft.free(turns)):
         draft.put("turns", comment=draft.take(written[0]))
     return bool(vote)
+
+
+def _with_other_labels(draft: Draft, turns: Sequence[Profile], said: Profile | None) -> list[Profile | None]:
+    """One side may have been called "You" at first, and "User" later."""
+    others = [
+        one
+        for one in draft.free(turns)
+        if said
+        and one.is_text
+        and role_of(one.name) == role_of(said.name) is not None
+        and not any(map(all, zip(one.cells, said.cells, strict=True)))
+    ]
+    draft.used.update(others)
+    return [said, *others]
 
 
 def _find_texts(draft: Draft, turns: Sequence[Profile], role: Profile) -> list[Profile]:
@@ -343,12 +441,29 @@ def _propose_roles(draft: Draft, column: Profile, texts: Sequence[Profile]) -> d
         roles[OTHERWISE] = "user"
     elif sides == {"user"} and len(others) == 1:
         roles[others[0]] = "assistant"
+    elif not sides and texts and (user := _the_one_who_asks(column, texts[0])):
+        (agent,) = set(others) - {user}
+        roles |= {agent: "assistant", user if user == FIRST else OTHERWISE: "user"}
     else:
         for cell in others[:20]:
             answer = draft.ask(f"role.{cell}", "role", [*ROLES, IGNORE], column=column.name, value=cell)
             roles[cell] = answer or IGNORE
     draft.translate("role", roles)
     return roles
+
+
+def _the_one_who_asks(speakers: Profile, text: Profile) -> str | None:
+    """Of two, the user is the one who both speaks first and says much less."""
+    if len(speakers.counts) != 2 or speakers.counts.total() < 4:
+        return None
+    said = {
+        who: median(
+            len(cell or "") for one, cell in zip(speakers.cells, text.cells, strict=True) if one == who
+        )
+        for who in speakers.counts
+    }
+    first, second = said
+    return first if 1.5 * said[first] < said[second] else None
 
 
 def names_a_side(column: Profile) -> bool:

@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from failtrail.model.proposal import NONE
 from failtrail.sources.mappings.vocabulary import UNKNOWN, cell_meanings
 from failtrail.sources.proposing.draft import EXPECTED, Draft
-from failtrail.sources.proposing.judgements import is_boolean, is_score, verdict_words
-from failtrail.sources.proposing.profiles import Profile
+from failtrail.sources.proposing.grades import is_score, verdict_words
+from failtrail.sources.proposing.profiles import Profile, is_of_feedback
+from failtrail.sources.proposing.votes import is_boolean
+from failtrail.sources.reading.nested import PARENT
 
 _VOTE_INSIDE = (
     r"""(?is).*(👍|👎|thumbs?.?(up|down)|["'](feedback|rating|vote)["']:\s*(?!null|none|""|\[]|\{})\S)"""
@@ -28,10 +30,22 @@ def raise_doubts(
         _doubt(draft, "into", "unread_grades", found, kinds)
     if kind in ("chats", "feedback") and not (own.get("vote") or given.get("kind")):
         is_foreign = any(one.says_only(UNKNOWN) and one.is_prose for one in draft.used)
+        if is_of_feedback(draft.setting) and not (own.get("comment") or given.get("comment")):
+            found = [one for one in draft.free(columns) if one.means("good", "bad", "neutral")]
+            _doubt(draft, "vote", "unread_votes", found, [*(one.name for one in found), NONE])
         for key, among in (("rating" if turns else "vote", columns), ("vote", turns)):
             found = [one for one in draft.free(among) if _may_be_votes(one, is_foreign=is_foreign)]
             _doubt(draft, key, "unread_votes", found, [*(one.name for one in found), NONE])
-    if kind in ("feedback", "results") and not (given.get("agent_response") or given.get("actual")):
+    if kind == "results":
+        found = _unread_verdicts(draft, columns)
+        _doubt(draft, "outcome", "unread_verdicts", found, [*(one.name for one in found), NONE])
+    if kind == "chats" and "question" in own and "reply" not in own:
+        found = [one for one in draft.free(turns or columns) if one.is_text and _may_be_reply(one)]
+        asked = [one for one in (*turns, *columns) if one.name == own["question"]]
+        found = [one for one in found if one.is_prose or one.says("reply", "bot")]
+        found = [one for one in found if not any(map(one.restates, asked))]
+        _doubt(draft, "reply", "unread_reply", found, [*(one.name for one in found), NONE])
+    elif kind in ("feedback", "results") and not (given.get("agent_response") or given.get("actual")):
         found = [one for one in draft.free(columns) if one.is_prose and _may_be_reply(one)]
         if given.get("user_message") or given.get("input"):
             _doubt(draft, "reply", "unread_reply", found, [*(one.name for one in found), NONE])
@@ -49,15 +63,40 @@ def _doubt(draft: Draft, key: str, code: str, found: Sequence[Profile], choices:
         draft.ask(key, code, choices, column=found[0].name)
 
 
+def _unread_verdicts(draft: Draft, columns: Sequence[Profile]) -> list[Profile]:
+    """Without a verdict on the whole, a flag or label under a strange name may be that verdict."""
+    if draft.mapping.get("columns", {}).get("outcome") and not draft.mapping.get("scores"):
+        return []
+    free = [
+        one
+        for one in draft.free(columns)
+        if not one.name.startswith(PARENT)
+        and (one.says("verdict", "found") or not one.says("expected"))
+        and not one.says("actual", "state", "context", "measure", "position", "model", "version", "time")
+    ]
+    if any(draft.mapping.get(setting) for setting in ("scores", "verdicts", "faults")):
+        return [one for one in free if is_boolean(one) and one.says_only(UNKNOWN) and len(one.counts) > 1]
+    # Before a file is stored as not graded at all, less will do.
+    grading = ("verdict", "score", "metric", "check", "quality", "rating", "success", "fault", "explanation")
+    return [
+        one
+        for one in free
+        if is_boolean(one)
+        or (one.says(*grading) and not one.is_prose)
+        or (one.says_only(UNKNOWN, "category") and not one.says_only("category") and one.is_label)
+        or (one.says(UNKNOWN) and one.has_few_values and (len(one.counts) in (2, 3) or bool(one.numbers)))
+    ]
+
+
 def _grades(draft: Draft, columns: Sequence[Profile]) -> list[Profile]:
     """Questions and replies with nothing to show that people asked them may be a test's."""
     own, given = draft.mapping.get("turns", {}), draft.mapping.get("columns", {})
-    is_live = draft.hints("session") or any(
+    is_live = draft.hints("session", "log") or any(
         (own.get("time"), own.get("vote"), given.get("id"), given.get("user_id"), given.get("outcome"))
     )
     free = [one for one in draft.free(columns) if not one.says("measure", "id", "position")]
     found = EXPECTED.best(free)
-    is_named_for_tests = draft.hints("test", "score", "verdict")
+    is_named_for_tests = draft.is_of_tests
     if is_live and not is_named_for_tests:
         return found
     if is_named_for_tests and not is_live:
@@ -76,6 +115,17 @@ def _may_be_votes(column: Profile, *, is_foreign: bool) -> bool:
     meanings = [cell_meanings(cell) for cell in column.sample]
     if any(one & {"up", "down"} for one in meanings) and not column.is_prose:
         return True
+    if (
+        column.counts
+        and column.says("vote", "rating")
+        and column.says_only("vote", "rating", "user", "score")
+    ):
+        return not column.is_time and (column.has_few_values or bool(column.numbers))
+    # A file of feedback has it somewhere.
+    if is_of_feedback(column.setting) and column.says_only(UNKNOWN, "verdict", "success", "text", "score"):
+        return column.has_few_values and (
+            bool(column.numbers) or (len(column.counts) <= 3 and (column.is_label or not column.is_prose))
+        )
     if not (column.has_few_values and column.says_only(UNKNOWN, "note", "score", "user", "reply", "metric")):
         return False
     is_scale = len(column.numbers) > 1 and set(column.numbers) <= set(range(1, 6))

@@ -12,7 +12,7 @@ from failtrail.model.message import Message
 from failtrail.model.proposal import NONE, Question
 from failtrail.model.settings import Settings
 from failtrail.sources.mappings.vocabulary import UNKNOWN
-from failtrail.sources.proposing.profiles import Profile
+from failtrail.sources.proposing.profiles import Profile, is_of_tests
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Sought:
     """How to know a column."""
 
     key: str
-    # The meanings that its name may combine, the surest first. Commas part them.
+    # The meanings that its name may combine, the surest first. Commas part them, and "only" allows no others.
     names: str
     # Meanings that rule a column out, unless they are among those that it is known by.
     never: str
@@ -28,9 +28,25 @@ class Sought:
     # If several fit equally well: whether to ask, or take the first.
     asks: bool = True
 
+    # Whether a column of sentences outranks one of labels under a better name.
+    prefers_prose: bool = False
+
     def best(self, columns: Sequence[Profile]) -> list[Profile]:
+        found = self._best(columns)
+        if self.prefers_prose and found and not found[0].is_prose:
+            return [
+                one
+                for one in self._best([one for one in columns if one not in found])
+                if one.is_prose and not one.says(UNKNOWN)
+            ] or found
+        return found
+
+    def _best(self, columns: Sequence[Profile]) -> list[Profile]:
         for combination in map(str.split, self.names.split(",")):
+            if is_exact := combination[0] == "only":
+                del combination[0]
             named = [column for column in columns if all(map(column.says, combination))]
+            named = [column for column in named if not is_exact or column.says_only(*combination, "text")]
             if found := [
                 column for column in named if self._allows(column, combination) and self.fits(column)
             ]:
@@ -47,6 +63,8 @@ class Sought:
 
 def _wording(column: Profile) -> bool:
     """Text, or under a name that leaves no doubt a number, as an answer in arithmetic is."""
+    if column.share("(?i)(true|false)$") == 1:
+        return column.says_only("reply", "actual", "bot")
     return column.is_text or (bool(column.numbers) and not column.says(UNKNOWN))
 
 
@@ -56,20 +74,23 @@ QUESTION = Sought(
     "question",
     "user question, question, user prompt, user text, prompt",
     f"{_NO_WORDING} {_JUDGING} reply expected actual verdict",
-    lambda column: column.is_text,
+    lambda column: (
+        column.is_text and column.share("(?i)(true|false)$") < 1 and "model" not in column.words[-1]
+    ),
 )
 REPLY = Sought(
     "reply",
-    "actual reply, bot reply, actual, bot text, reply",
+    "actual reply, bot reply, system reply, only actual, actual verdict, bot text, reply, actual",
     f"{_NO_WORDING} {_JUDGING} user expected question prompt verdict",
     _wording,
+    prefers_prose=True,
 )
 EXPECTED = Sought(
     "expected",
-    "expected reply, verdict reply, expected",
+    "expected reply, verdict reply, expected verdict, expected",
     f"{_NO_WORDING} {_JUDGING} actual bot question",
     lambda column: (
-        (column.is_nested or _wording(column)) and column.share("(?i)(true|false|yes|no|[01])$") < 1
+        (column.is_nested or _wording(column)) and column.share("(?i)(true|false|yes|no|[01ox])$") < 1
     ),
     asks=False,
 )
@@ -81,7 +102,7 @@ RESULT = Sought(
     "reply",
     "verdict",
     f"{_NO_WORDING} {_JUDGING} expected {UNKNOWN}",
-    lambda column: column.is_prose and not column.has_few_values,
+    lambda column: column.is_prose and not (column.has_few_values or column.says("check")),
 )
 TEXT = Sought("text", "text", f"{_NO_WORDING} {_JUDGING} expected", lambda column: column.is_text)
 COMMENT = Sought(
@@ -89,7 +110,7 @@ COMMENT = Sought(
     "vote comment, user comment, comment, vote text, vote note, user note, vote explanation, bad explanation, vote",
     "id time measure context category score bot",
     lambda column: (
-        column.is_prose
+        (column.is_prose and not column.is_label)
         or ((column.is_text or not column.counts) and column.says("comment", "text", "explanation"))
     ),
     asks=False,
@@ -129,7 +150,11 @@ class Draft:
     mapping: dict[str, Any] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
     used: set[Profile] = field(default_factory=set)
+    # The paths of lists in the file that are not read.
+    unread_lists: list[str] = field(default_factory=list)
     file_name: str = ""
+    # What the names of the file and of its list of records are about.
+    setting: frozenset[str] = frozenset()
 
     @property
     def file_pattern(self) -> str:
@@ -138,7 +163,15 @@ class Draft:
 
     def hints(self, *meanings: str) -> bool:
         """Whether the file's name says so. That settles only what its columns leave open."""
-        return Profile(self.file_name.partition(".")[0], []).says(*meanings)
+        return bool(self.setting.intersection(meanings))
+
+    @property
+    def is_of_tests(self) -> bool:
+        return is_of_tests(self.setting)
+
+    def trial(self) -> "Draft":
+        """One to try choices on."""
+        return Draft(self.settings, self.answers, setting=self.setting)
 
     def free(self, columns: Sequence[Profile]) -> list[Profile]:
         return [column for column in columns if column not in self.used]

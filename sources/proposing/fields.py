@@ -1,5 +1,6 @@
 """Finds the columns that files of every kind have: times, ids, the question and the reply."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
@@ -13,6 +14,7 @@ from failtrail.sources.proposing.draft import (
     ASKER,
     CHANNEL,
     COMMENT,
+    EXPECTED,
     QUESTION,
     REPLY,
     RESULT,
@@ -29,7 +31,6 @@ from failtrail.sources.reading.times import Clock
 _TIME = Sought(
     "time", "created, time", f"later resolution reply {UNKNOWN}", lambda column: column.is_time, asks=False
 )
-_BOT_MESSAGE = r"\{'role': 'assistant', 'content':"
 _ANY_ID = f"user session bot context category version measure role reply {UNKNOWN}"
 _ID = Sought(
     "id",
@@ -98,6 +99,12 @@ def _is_beside(note: Profile, votes: Sequence[Profile]) -> bool:
     return all(any(voted) for cell, *voted in zip_longest(note.cells, *(one.cells for one in votes)) if cell)
 
 
+def has_expected(columns: Sequence[Profile]) -> bool:
+    return bool(EXPECTED.best(columns)) or any(
+        re.search("(?i)expect|truth|true_", one.name) for one in columns
+    )
+
+
 def written_feedback(columns: Sequence[Profile]) -> list[Profile]:
     """Columns that are named for users' feedback, and hold it in words."""
     return [one for one in COMMENT.best(columns) if one.says("vote") or one.says("user")]
@@ -113,12 +120,17 @@ def find_exchange(draft: Draft, columns: Sequence[Profile]) -> tuple[Profile | N
     if lacks("reply", reply):
         reply = draft.find(ANSWERER, columns) or (draft.find(RESULT, columns) if question else None)
     if lacks("question", question):
-        question = draft.find(ASKER, columns) or (draft.find(TEXT, columns) if reply else None)
+        is_predicted = any(one.says("actual") for one in columns)
+        question = draft.find(ASKER, columns) or (
+            draft.find(TEXT, columns) if reply or is_predicted else None
+        )
     if lacks("reply", reply):
-        reply = draft.take(next((one for one in draft.free(columns) if one.share(_BOT_MESSAGE) == 1), None))
+        reply = draft.take(_of_the_agent(draft.free(columns)))
+    if lacks("reply", reply) and question:
+        reply = draft.take(_answering(draft.free(columns), question))
     if lacks("question", question) and (reply or lacks("reply", reply)):
         free = draft.free(columns)
-        found = _by_sides(free, reply) or _by_wording(free, reply)
+        found = _by_sides(free, reply) or _by_wording(free, reply) or _before(columns, free, reply)
         question, reply = map(draft.take, found or (None, reply))
     return question, reply
 
@@ -140,7 +152,10 @@ def _by_wording(columns: Sequence[Profile], reply: Profile | None) -> tuple[Prof
     prose = [one for one in columns if one.is_prose and one.says_only(*named)]
     if not reply and len(prose) > 1:
         second, longest = sorted(prose, key=lambda one: one.usual_length)[-2:]
-        if longest.usual_length > 2 * second.usual_length and (before := prose[: prose.index(longest)]):
+        is_pair = len(prose) == 2 and prose[0].setting & {"session", "log", "vote"}
+        if longest.usual_length > (1.2 if is_pair else 2) * second.usual_length and (
+            before := prose[: prose.index(longest)]
+        ):
             asking = list(filter(_asks, before)) or before
             return (asking[0], longest) if len(asking) == 1 else None
     asking = list(filter(_asks, prose))
@@ -148,6 +163,36 @@ def _by_wording(columns: Sequence[Profile], reply: Profile | None) -> tuple[Prof
         return None
     others = [one for one in prose if one is not asking[0] and one.is_full]
     return asking[0], reply or (others[0] if len(others) == 1 else None)
+
+
+def _of_the_agent(columns: Sequence[Profile]) -> Profile | None:
+    """The text of messages that are all the agent's."""
+    roles = [one for one in columns if one.says("role") and one.counts.keys() <= {"assistant", "bot", "ai"}]
+    return next(iter(TEXT.best(columns)), None) if roles else None
+
+
+def _answering(columns: Sequence[Profile], question: Profile) -> Profile | None:
+    """The only prose under a strange name, such as the agent's own, if it is longer than the questions."""
+    prose = [one for one in columns if one.is_prose and one.says_only(UNKNOWN, "text", "bot")]
+    prose = [one for one in prose if not one.restates(question)]
+    is_plain = len(prose) == 1 and (
+        prose[0].says("bot") or prose[0].usual_length > 1.5 * question.usual_length
+    )
+    return prose[0] if is_plain else None
+
+
+def _before(
+    columns: Sequence[Profile], free: Sequence[Profile], reply: Profile | None
+) -> tuple[Profile, Profile] | None:
+    """The only prose that stands before the reply, if it is shorter."""
+    if not reply or reply not in columns:
+        return None
+    prose = [
+        one
+        for one in columns[: columns.index(reply)]
+        if one in free and one.is_prose and one.says_only(UNKNOWN, "context", "ticket", "test", "description")
+    ]
+    return (prose[0], reply) if len(prose) == 1 and prose[0].usual_length < reply.usual_length else None
 
 
 def _asks(column: Profile) -> bool:

@@ -1,143 +1,237 @@
-"""Finds the table in a file: in nested JSON, the list of records that holds its text."""
+"""Finds the records in JSON, at any depth and in however many lists they lie."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import islice
 from typing import Any
 
 from failtrail.model.errors import UnreadableFile
 from failtrail.sources.mappings.vocabulary import UNKNOWN
-from failtrail.sources.proposing.draft import QUESTION, REPLY, Draft
-from failtrail.sources.proposing.profiles import Profile
+from failtrail.sources.proposing import chats
+from failtrail.sources.proposing.draft import ASKER, QUESTION, REPLY, SESSION, TEXT, Draft
+from failtrail.sources.proposing.fields import find_exchange
+from failtrail.sources.proposing.grades import is_score, listed_checks, verdict_words
+from failtrail.sources.proposing.layouts import plain_table
+from failtrail.sources.proposing.profiles import Profile, is_of_tests, meanings_of, profiles
+from failtrail.sources.proposing.tables import numbers_tickets
+from failtrail.sources.proposing.votes import vote_words
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.nested import EVERY, ITSELF, PARENT
-from failtrail.sources.reading.records import as_text
+from failtrail.sources.reading.nested import EVERY, EVERY_ROW, ITSELF, KEY, PARENT, records_at, rows_of
+from failtrail.sources.reading.records import Record
 from failtrail.sources.reading.tables import Table
-from failtrail.sources.unknown import column_names, is_data, unknown_file
 
-_DEPTH = 5
-# A list this much smaller than the largest is taken for its metadata.
-_MINOR = 0.25
-_TELLING = ("question", "prompt", "reply", "text", "comment", "description", "vote", "rating")
+_DEPTH, _SAMPLE = 7, 200
+
+
+class Worth(IntEnum):
+    NOTHING = 0
+    GRADES = 1
+    WORDS = 2
+    # A question with its reply or grade, a conversation, a vote or a ticket.
+    WHOLE = 3
+
+
+@dataclass
+class Found:
+    path: str
+    columns: list[Profile]
+    worth: Worth
+
+    @property
+    def size(self) -> int:
+        return len(self.columns[0].raw)
+
+    @property
+    def question(self) -> Profile | None:
+        return next(iter(QUESTION.best(self.columns) or ASKER.best(self.columns)), None)
 
 
 def find_table(draft: Draft, document: Document) -> Table | None:
     """None while it is open which list is meant."""
-    paths = _likely_paths(document)
-    path: str | None = paths[0] if paths else None
-    if len(paths) > 1 or "records" in draft.answers:
-        path = draft.ask("records", "records", [] if "records" in draft.answers else paths)
-        if path is None:
-            return None
-    if path is None and document.syntax == "jsonl" and not document.outline:
-        path = ITSELF
-    is_plain = path is None or (path == EVERY and isinstance(document.json, list) and document.first())
-    if (
-        is_plain
-        and isinstance(document.json, dict)
-        and any(isinstance(value, list) for value in document.json.values())
-    ):
-        is_plain, path = False, ITSELF
-    table = document.table() if is_plain else table_at(draft, document, str(path))
-    if table is None or not any(table.header):
-        raise unknown_file(document, None) if is_plain else UnreadableFile(f"It has no records at {path}.")
-    if (bare := document.bare_table()) and len(bare.header) > 1:
-        first = _first_row_is_data(table, bare)
-        if first:
-            # Its width is all that such a file can be known by, besides its name.
-            draft.mapping |= {"has_header": False, "files": draft.file_pattern}
-            return bare
-        if first is False:
-            return table
-    column_names(document, table)
+    is_lines = document.syntax == "jsonl"
+    if not (is_lines or document.json):
+        return plain_table(draft, document)
+    roots = list(islice(document.records(), _SAMPLE)) if is_lines else [Record(0, document.json)]
+    nodes = [root.value for root in roots if not root.refusal]
+    if "records" in draft.answers:
+        paths = draft.answers["records"].split(",")
+    elif not nodes:
+        paths = [ITSELF]
+    else:
+        found = list(_Search(draft, roots, is_lines).at(nodes, ()))
+        paths = _chosen(draft, found) if found else [EVERY if isinstance(document.json, list) else ITSELF]
+    if not paths:
+        return None
+    if paths == [ITSELF if is_lines else EVERY] and document.first() and not isinstance(document.json, dict):
+        return plain_table(draft, document)
+    draft.mapping["records"] = paths[0] if len(paths) == 1 else paths
+    # Under "results", an API lists whatever it was asked for.
+    draft.setting |= meanings_of(paths[0]) & {"vote", "rating", "ticket", "test", "score"}
+    if (table := document.table_at(*paths)) is None:
+        raise UnreadableFile(f"It has no records at {', '.join(paths)}.")
     return table
 
 
-def _first_row_is_data(table: Table, bare: Table) -> bool | None:
-    """None if the rows beneath it do not tell."""
-    rows = next(table.stretches())
-    below = [
-        (name, Profile("time", cells.head(200).to_list()))
-        for name, cells in zip(rows.header, rows.cells, strict=True)
-        if name
-    ]
-    typed = [Profile("time", [name]) for name, column in below if column.is_time or column.numbers]
-    if any(not (first.is_time or first.numbers) for first in typed):
-        return False
-    if 2 * sum(not Profile(name, []).says(UNKNOWN) for name in table.header if name) > len(bare.header):
-        return None
-    return is_data(table.header) or any(name in column.counts for name, column in below) or None
-
-
-def _likely_paths(document: Document) -> list[str]:
-    """The largest lists among those that hold what people said; none if the file is one record."""
-    if isinstance(document.json, dict):
-        # Beside a question and its reply, a list holds sources or steps.
-        own = [Profile(key, [value]) for key, value in document.json.items() if isinstance(value, str)]
-        if QUESTION.best(own) and REPLY.best(own):
-            return []
-    sizes = dict(_lists(document.json, ())) if document.json else {}
-    telling = {
-        path: size
-        for path, size in sizes.items()
-        if (table := document.table_at(path)) and _tells(table.header)
-    }
-    if (
-        not telling
-        and isinstance(document.json, dict)
-        and _tells(key for key, value in document.json.items() if isinstance(value, str))
-    ):
+def _chosen(draft: Draft, found: list[Found]) -> list[str]:
+    """All the lists of one kind. Where another might be as much the file's subject, it asks."""
+    best = max(one.worth for one in found)
+    lists = [one for one in found if one.worth == best]
+    if best < Worth.WHOLE:
+        lists = [one for one in lists if 4 * _weight(one) >= max(map(_weight, lists))]
+    lists = [one for one in lists if not any(_repeats(one, other) for other in lists)]
+    size = sum(one.size for one in lists)
+    rivals = [one for one in found if one.worth == Worth.GRADES < best and one.size > size]
+    names = {one.question.name if one.question else one.path for one in lists}
+    if rivals or len(names) > 1:
+        draft.ask("records", "records", [one.path for one in (*lists, *rivals)])
         return []
-    sizes = telling or sizes
-    ranked = sorted(sizes, key=sizes.__getitem__, reverse=True)
-    # Votes take little room beside the messages that they are about.
-    return [
-        path
-        for path in ranked
-        if sizes[path] >= _MINOR * sizes[ranked[0]] or (telling and Profile(path, []).says("vote", "rating"))
-    ]
+    draft.unread_lists = [one.path for one in found if one not in lists]
+    return [one.path for one in lists]
 
 
-def _tells(names: Iterable[str]) -> bool:
-    columns = [Profile(name, []) for name in names if not name.startswith(PARENT)]
-    return any(one.says(*_TELLING) and not one.says("measure", "id", "context") for one in columns)
+def _weight(found: Found) -> float:
+    return found.size * sum(one.usual_length for one in found.columns)
 
 
-def table_at(draft: Draft, document: Document, path: str) -> Table | None:
-    draft.mapping["records"] = path
-    return document.table_at(path)
-
-
-def _lists(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, int]]:
-    """The path and size of each outermost collection of records."""
-    if isinstance(value, list):
-        if value and all(isinstance(item, dict | list) for item in value[:20]):
-            yield ".".join((*path, EVERY)), _size(value)
-    elif isinstance(value, dict) and _is_keyed(value):
-        first = next(filter(None, value.values()), None)
-        # Lists of records under their sessions' ids are one table.
-        is_of_lists = isinstance(first, list) and all(isinstance(item, dict) for item in first)
-        yield ".".join((*path, EVERY, EVERY) if is_of_lists else (*path, EVERY)), _size(list(value.values()))
-    elif isinstance(value, dict) and len(path) < _DEPTH:
-        for key, item in value.items():
-            if "." not in key:
-                yield from _lists(item, (*path, key))
-
-
-def _size(items: list[Any]) -> int:
-    return len(as_text(items[:50]) or "") * len(items) // min(len(items), 50)
-
-
-def _is_keyed(value: dict[str, Any]) -> bool:
-    """Whether its keys are ids, each with a record or a list of them."""
-    items = list(value.values())[:50]
-    if not items or len(set(map(type, items))) > 1 or not isinstance(items[0], dict | list):
+def _repeats(found: Found, other: Found) -> bool:
+    """A list of failures, or of the worst cases, only repeats some of the results."""
+    if not (found.question and other.question) or found.size >= other.size + (
+        "failure" in meanings_of(found.path)
+    ):
         return False
-    firsts = [item[0] if isinstance(item, list) and item else item for item in items]
+    theirs = {one.name: one for one in other.columns}
+    shared = [one for one in found.columns if one.name in theirs and one.is_prose] or [found.question]
+    is_same_sort = (
+        "failure" in meanings_of(found.path) or {one.name for one in found.columns} <= theirs.keys()
+    )
+    return (
+        found is not other
+        and is_same_sort
+        and all(one.counts.keys() <= theirs.get(one.name, other.question).counts.keys() for one in shared)
+    )
+
+
+@dataclass
+class _Search:
+    draft: Draft
+    roots: list[Record]
+    is_lines: bool
+
+    def at(self, nodes: list[Any], steps: tuple[str, ...]) -> Iterator[Found]:
+        """The outermost whole records at or under a path; else whatever else is worth reading there."""
+        objects = [node for node in nodes if isinstance(node, dict)]
+        is_many = steps[-1] in (EVERY, EVERY_ROW) if steps else self.is_lines
+        if not is_many and objects and _is_by_columns(objects[0]):
+            yield self._look((*steps, EVERY_ROW))
+            return
+        is_keyed = _are_keyed(objects)
+        own = self._look(steps, is_root=not is_many) if (is_many or not steps) and not is_keyed else None
+        if own and own.worth == Worth.WHOLE:
+            yield own
+            return
+        items = [item for node in nodes if isinstance(node, list) for item in node[:_SAMPLE]]
+        inner = {
+            EVERY: items + [item for node in objects if is_keyed for item in islice(node.values(), _SAMPLE)]
+        }
+        for key in {key: None for node in objects if not is_keyed for key in node}:
+            inner[key.replace(".", "\\.")] = [
+                node[key] for node in objects if isinstance(node.get(key), dict | list)
+            ]
+        deeper = [
+            found
+            for step, below in inner.items()
+            if step and below and len(steps) < _DEPTH
+            for found in self.at(below[:_SAMPLE], (*steps, step))
+        ]
+        is_outranked = any(one.worth > own.worth - (not is_many) for one in deeper) if own else True
+        yield from deeper if is_outranked or not own else [own] if own.worth else []
+
+    def _look(self, steps: tuple[str, ...], *, is_root: bool = False) -> Found:
+        path = ".".join(steps) or ITSELF
+        records = [one.value for one in islice(records_at(self.roots, [path]), _SAMPLE) if not one.refusal]
+        if is_root and isinstance(content := self.roots[0].value, dict):
+            # A file that is one record has its words at the top. Its lists are looked at by themselves.
+            records = [{key: value for key, value in content.items() if not isinstance(value, list | dict)}]
+        elif is_root and not _is_one_chat(content):
+            records = []
+        columns = profiles(records, self.draft.setting)
+        return Found(path, columns, self._worth(columns, is_root=is_root))
+
+    def _worth(self, columns: Sequence[Profile], *, is_root: bool) -> Worth:
+        own = [one for one in columns if not one.name.startswith(PARENT)]
+        if any(_is_a_conversation(listed, own) for listed in chats.listed_turns(own)):
+            return Worth.WHOLE
+        question, reply = find_exchange(Draft(self.draft.settings, {}), columns)
+        is_asked = bool(question or QUESTION.best(columns))
+        if is_asked and (reply in own or REPLY.best(own)):
+            return Worth.WHOLE
+        if is_root:
+            return Worth.WORDS if any(one.is_prose for one in own) else Worth.NOTHING
+        has_verdicts = any(verdict_words(one, has_expected=True) for one in (*own, *listed_checks(own)))
+        role = chats.role_column(own)
+        if (
+            (QUESTION.best(own) and (has_verdicts or any(is_score(one, has_expected=False) for one in own)))
+            or (role and chats.names_a_side(role) and any(one.is_text for one in own if one is not role))
+            or any(vote_words(one, self.draft.settings.files.low_csat) for one in own if one.name != KEY)
+            or any(map(numbers_tickets, own))
+        ):
+            return Worth.WHOLE
+        if has_verdicts and not QUESTION.best(own):
+            return Worth.GRADES if not is_of_tests(self.draft.setting) or is_asked else Worth.WORDS
+        return Worth.WORDS if TEXT.best(own) or any(one.is_prose for one in own) else Worth.NOTHING
+
+
+def _is_a_conversation(listed: chats.Listed, beside: Sequence[Profile]) -> bool:
+    """Not if its items name several sessions, or it stands under a key that is their vote."""
+    is_under_vote = any(one.name == KEY and one.says(UNKNOWN) and not one.is_prose for one in beside)
+    return not is_under_vote and not any(
+        len(one.counts) > len(listed.column.raw) for one in SESSION.best(listed.turns)
+    )
+
+
+def _is_one_chat(items: list[Any]) -> bool:
+    """Whether a file's list is of bare texts or pairs."""
+    return all(
+        isinstance(item, str)
+        or (isinstance(item, list) and not any(isinstance(part, dict | list) for part in item))
+        for item in items[:_SAMPLE]
+    )
+
+
+def _is_by_columns(value: dict[str, Any]) -> bool:
+    names = value["columns"] if isinstance(value.get("columns"), list) else value
+    asking = [name for name in names if meanings_of(str(name)) & {"question", "prompt"}]
+    rows = rows_of(value) if asking else None
+    return bool(rows and isinstance(rows[0].get(asking[0]), str))
+
+
+def _are_keyed(objects: list[dict[str, Any]]) -> bool:
+    """Whether their keys are data, such as ids, people or questions, and not the names of fields."""
+    keys = [key for one in objects for key in islice(one, 50)]
+    values = [value for one in objects for value in islice(one.values(), 50) if value not in ([], {}, None)]
+    if (
+        not values
+        or len(set(map(type, values))) > 1
+        or (len(objects) > 1 and len(set(keys)) <= len(keys) / 2)
+    ):
+        return False
+    if not isinstance(values[0], dict | list):
+        return len(objects) == 1 and len(keys) > 1 and Profile("", list(keys)).is_prose
+    if all(any(map(str.isdigit, key)) for key in keys):
+        return True
+    firsts = [value[0] if isinstance(value, list) else value for value in values]
     shapes = [set(first) for first in firsts if isinstance(first, dict)]
-    is_alike = len(shapes) > 1 and len(set.intersection(*shapes)) > len(shapes[0]) / 2
-    if isinstance(items[0], list):
-        # A list of failures may repeat some of the list of results.
-        later = {as_text(item[0]) for item in items[1:] if item}
-        is_alike &= not later.issubset(map(as_text, items[0])) or shapes[0] >= {"role", "content"}
-    elif len(shapes) == 2:
-        is_alike &= shapes[0] == shapes[1]
-    return is_alike or all(any(map(str.isdigit, key)) for key in value)
+    if not shapes or any(meanings_of(key) == {"failure", "fault"} for key in keys):
+        return False
+    if isinstance(values[0], dict) and all(
+        isinstance(one, list) for value in values for one in value.values()
+    ):
+        return _are_keyed(values)
+    if isinstance(values[0], list) and all("role" in meanings_of(" ".join(shape)) for shape in shapes):
+        return len(values) > 1 or UNKNOWN in meanings_of(keys[0])
+    if isinstance(values[0], list):
+        # The lists of a report are looked at one by one, since some may repeat others.
+        is_graded = meanings_of(" ".join(shapes[0])) & {"verdict", "score", "metric", "expected", "success"}
+        return not is_graded and len(shapes) > 1 and all(shape == shapes[0] for shape in shapes)
+    return len(shapes) > 1 and len(set.intersection(*shapes)) > len(shapes[0]) / 2

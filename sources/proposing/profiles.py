@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 from statistics import median
 from typing import Any
@@ -11,10 +12,13 @@ from typing import Any
 import polars as pl
 
 from failtrail.model.settings.files import DateOrder
-from failtrail.sources.mappings.vocabulary import UNKNOWN, name_meanings
+from failtrail.sources.mappings.columns import words_in
+from failtrail.sources.mappings.vocabulary import UNKNOWN, cell_meanings, name_meanings
 from failtrail.sources.reading import values
 from failtrail.sources.reading.messages import content_text
-from failtrail.sources.reading.records import as_text, embedded
+from failtrail.sources.reading.nested import KEY, VALUE
+from failtrail.sources.reading.records import as_text
+from failtrail.sources.reading.reprs import structured
 from failtrail.sources.reading.tables import header_key
 from failtrail.sources.reading.times import Clock
 
@@ -31,10 +35,16 @@ class Profile:
     name: str
     # A value for each record, as JSON gives it.
     raw: list[Any]
+    # What its file is about, by the file's name and that of its list of records.
+    setting: frozenset[str] = frozenset()
 
     @cached_property
     def words(self) -> list[set[str]]:
         """Of a path, the last step says most, so the others cannot count against it."""
+        if self.name == VALUE or (
+            self.name == KEY and (self.is_prose or self.means("up", "down", "good", "bad", "pass", "fail"))
+        ):
+            return [{UNKNOWN}]
         *outer, own = self.name.split(".")
         steps = (step for step in outer if step.lower() not in _WRAPPERS)
         around = [word for step in steps for word in name_meanings(step) if UNKNOWN not in word]
@@ -46,12 +56,15 @@ class Profile:
     def says_only(self, *meanings: str) -> bool:
         return all(word.intersection((*meanings, "filler")) for word in self.words)
 
+    def means(self, *meanings: str) -> bool:
+        """Whether each of its values has one of these meanings."""
+        return bool(self.counts) and all(cell_meanings(cell).intersection(meanings) for cell in self.sample)
+
     @cached_property
     def cells(self) -> list[str | None]:
-        raw = self.raw
-        if self.says("reply") and not self.says("expected", "context", "vote", "rating"):
-            raw = [embedded(value) if str(value).startswith('["') else value for value in raw]
-        texts = (value if isinstance(value, str) else content_text(value) for value in raw)
+        is_said = self.name not in (KEY, VALUE) and self.says("reply", "text")
+        is_said = is_said and not self.says("expected", "context", "vote", "rating")
+        texts = map(words_in if is_said else content_text, self.raw)
         return [None if text is None or _NOTHING.match(text.strip()) else text.strip() for text in texts]
 
     @cached_property
@@ -74,10 +87,15 @@ class Profile:
     def has_few_values(self) -> bool:
         return 0 < len(self.counts) <= FEW_VALUES and max(map(len, self.counts)) <= 30
 
+    @property
+    def is_label(self) -> bool:
+        """Whether its values come round too often for people to have written them."""
+        return self.has_few_values and len(self.counts) <= min(5, self.counts.total() / 2)
+
     @cached_property
     def numbers(self) -> list[float]:
         """Its distinct numbers; none unless nearly all of its cells are numbers."""
-        if self.share(r"[-+−]?[\d.,]+([eE][-+]?\d+)?\s?%?$") < 0.5:
+        if self.share(r"[-+−]?[\d.,]+([eE][-+]?\d+)?\s?(%|/(5|10|100))?$") < 0.5:
             return []
         found = values.numbers(pl.Series(list(self.counts), dtype=pl.String))
         held = sum(
@@ -99,15 +117,15 @@ class Profile:
     @cached_property
     def is_nested(self) -> bool:
         return (
-            any(isinstance(embedded(cell), list | dict) for cell in self.sample[:5])
+            any(isinstance(structured(cell), list | dict) for cell in self.sample[:5])
             and self.share(r"[\[{]") > 0.8
         )
 
-    @property
+    @cached_property
     def is_text(self) -> bool:
         return not (self.numbers or self.is_nested or self.is_time) and self.share(r"(?s).*[^\W\d]") > 0.5
 
-    @property
+    @cached_property
     def is_prose(self) -> bool:
         return (
             self.is_text
@@ -118,32 +136,68 @@ class Profile:
     def usual_length(self) -> float:
         return median(map(len, self.sample or [""]))
 
+    def restates(self, other: "Profile") -> bool:
+        """Whether it mostly says what the other does, cleaned or put more fully."""
+        pairs = [
+            (a.lower(), b.lower()) for a, b in zip(self.cells[:50], other.cells, strict=False) if a and b
+        ]
+        return sum(SequenceMatcher(None, a[:200], b[:200]).ratio() > 0.6 for a, b in pairs) > len(pairs) / 2
+
     def share(self, pattern: str) -> float:
         """Of its distinct values, those that begin as the pattern does."""
         return sum(bool(re.match(pattern, cell)) for cell in self.sample) / max(len(self.sample), 1)
 
 
-def profiles(records: Sequence[dict[str, Any]]) -> list[Profile]:
+def meanings_of(name: str) -> frozenset[str]:
+    return frozenset[str]().union(*name_meanings(name))
+
+
+def is_of_feedback(setting: frozenset[str]) -> bool:
+    """In many languages, one word means both a rating and an evaluation."""
+    return bool(setting & {"vote", "rating"}) and not setting & {"test", "score"}
+
+
+def is_of_tests(setting: frozenset[str]) -> bool:
+    """A name such as `test_chat_log` or `survey_results` does not say so."""
+    is_live = setting & {"vote", "rating", "ticket"} or (
+        setting & {"session", "log"} and "score" not in setting
+    )
+    return bool(setting & {"test", "score", "verdict"}) and not is_live
+
+
+def profiles(records: Sequence[dict[str, Any]], setting: frozenset[str] = frozenset()) -> list[Profile]:
     """A profile for each key, and for those of the objects under it. Empty ones matter only for feedback."""
-    return [
-        one
-        for one in _profiles(records, "", 0)
-        if one.counts or one.says("vote", "rating", "good", "comment")
-    ]
+    found = (Profile(name, raw, setting) for name, raw in _columns(records, "", 0))
+    return [one for one in found if one.counts or one.says("vote", "rating", "good", "comment")]
 
 
-def _profiles(records: Sequence[dict[str, Any]], prefix: str, depth: int) -> Iterator[Profile]:
+def _columns(records: Sequence[dict[str, Any]], prefix: str, depth: int) -> Iterator[tuple[str, list[Any]]]:
     for key in {key: None for record in records for key in record}:
         if not header_key(str(key)) or (prefix and re.search("[.']", str(key))):
             continue
-        raw = [record.get(key) for record in records]
-        objects = [embedded(value) if isinstance(value, str) and value[:1] == "{" else value for value in raw]
-        filled = [value for value in objects if value is not None]
-        if depth < _DEPTH and filled and sum(isinstance(value, dict) for value in filled) > 0.8 * len(filled):
-            inner = [value if isinstance(value, dict) else {} for value in objects]
-            if len(set[str]().union(*inner)) <= 100:
-                yield from _profiles(inner, f"{prefix}{key}.", depth + 1)
-        else:
-            yield Profile(
-                f"{prefix}{key}", [as_text(value) if isinstance(value, tuple) else value for value in raw]
-            )
+        name, raw = f"{prefix}{key}", [record.get(key) for record in records]
+        path, objects = _objects(name, raw) if depth < _DEPTH else (name, [])
+        if not objects:
+            yield name, [as_text(value) if isinstance(value, tuple) else value for value in raw]
+        elif len(set[str]().union(*objects)) <= 100:
+            yield from _columns(objects, f"{path}.", depth + 1)
+
+
+def _objects(name: str, raw: list[Any]) -> tuple[str, list[dict[str, Any]]]:
+    """Its cells and their path, if they are objects. An API gives its one reply in a list."""
+    is_reply = bool(meanings_of(name.rpartition(".")[2]) & {"reply", "text"})
+    starts = ("{", "[{") if is_reply else ("{",)
+    cells = [structured(cell) if isinstance(cell, str) and cell.startswith(starts) else cell for cell in raw]
+    filled = [cell for cell in cells if cell is not None]
+    if is_reply and filled and all(map(_is_lone_object, filled)):
+        return f"{name}.0", [cell[0] if cell else {} for cell in cells]
+    if sum(isinstance(cell, dict) for cell in filled) <= 0.8 * len(filled):
+        return name, []
+    return name, [cell if isinstance(cell, dict) else {} for cell in cells]
+
+
+def _is_lone_object(cell: Any) -> bool:
+    is_one = isinstance(cell, list) and len(cell) == 1 and isinstance(cell[0], dict)
+    return is_one and not any(
+        meanings_of(key) & {"role", "question", "user"} or key == "type" for key in cell[0]
+    )

@@ -9,24 +9,25 @@ from failtrail.model.errors import FailtrailError
 from failtrail.model.settings.files import IGNORE
 from failtrail.sources.mappings.checks import EACH_CHECK
 from failtrail.sources.mappings.columns import OTHERWISE
-from failtrail.sources.mappings.vocabulary import UNKNOWN, cell_meanings
-from failtrail.sources.proposing.draft import (
-    EXPECTED,
-    EXPLANATION,
-    REPLY,
-    VERSION,
-    Draft,
-)
-from failtrail.sources.proposing.fields import (
-    find_exchange,
-    find_id,
-    find_time,
-)
-from failtrail.sources.proposing.judgements import Words, is_boolean, is_score, verdict_words
+from failtrail.sources.mappings.vocabulary import UNKNOWN, cell_meanings, opening
+from failtrail.sources.proposing.chats import Listed
+from failtrail.sources.proposing.draft import EXPECTED, EXPLANATION, REPLY, VERSION, Draft, Sought
+from failtrail.sources.proposing.fields import find_exchange, find_id, find_time, has_expected
+from failtrail.sources.proposing.grades import is_fault, is_score, verdict_words
 from failtrail.sources.proposing.profiles import Profile
+from failtrail.sources.proposing.votes import Words, is_boolean
+from failtrail.sources.reading.nested import KEY, PARENT
 
 _RUN = ("run", "run_id", "run_name", "experiment")
 _OUTCOMES = [IGNORE, *(outcome.value for outcome in Outcome)]
+_NO_TITLE = "measure bot user reply expected actual explanation context category check score"
+# What a case is known by, where the file does not say what was asked.
+_TITLE = Sought(
+    "question", "test, description, subject, name", f"id {_NO_TITLE}", lambda one: one.is_text, asks=False
+)
+# A classifier's reply is a label.
+_PREDICTED = Sought("reply", "actual", "measure score verdict", lambda one: one.is_text, asks=False)
+_LABELLED = Sought("expected", "expected", "measure score verdict", lambda one: one.is_text, asks=False)
 
 
 def propose_cases(draft: Draft, columns: Sequence[Profile]) -> None:
@@ -42,64 +43,165 @@ def _asked_question(draft: Draft, columns: Sequence[Profile]) -> Profile | None:
     )
 
 
-def propose_results(draft: Draft, columns: Sequence[Profile]) -> None:
+def propose_results(draft: Draft, columns: Sequence[Profile], listed: Sequence[Listed]) -> None:
     expected = draft.find(EXPECTED, columns)
-    is_test = bool(expected) or draft.hints("test", "score", "verdict")
+    is_test = has_expected(columns) or draft.hints("test", "score", "verdict")
     verdicts = {
-        column: words
-        for column in draft.free(columns)
-        if (words := verdict_words(column, has_expected=is_test))
+        one: words for one in draft.free(columns) if (words := verdict_words(one, has_expected=is_test))
     }
-    draft.used.update(verdicts)
-    scores = [column for column in draft.free(columns) if is_score(column, has_expected=True)]
-    draft.used.update(scores)
-    _put_texts(draft, columns, expected)
+    # An exact match of 0 or 1 is too strict a check to fail what a verdict passes.
+    verdicts = {
+        one: words for one, words in verdicts.items() if not (one.numbers and one.says_only("metric"))
+    } or verdicts
+    scores = [one for one in draft.free(columns) if one not in verdicts and is_score(one, has_expected=True)]
+    # The figures around a list of results sum it up.
+    verdicts = {one: words for one, words in verdicts.items() if not one.name.startswith(PARENT)} or verdicts
+    scores = [one for one in scores if not one.name.startswith(PARENT)]
+    draft.used.update([*verdicts, *scores])
+    _put_texts(draft, columns, expected, listed)
     draft.used.difference_update([*verdicts, *scores])
-    verdicts = _deciding(draft, columns, verdicts, has_scores=bool(scores))
-    _put_verdicts(draft, verdicts)
-    if not verdicts:
-        _put_scores(draft, scores)
-    elif "outcome" not in draft.answers and all(map(_is_about_a_part, verdicts)):
-        _put_scores(draft, [one for one in scores if is_score(one, has_expected=False)])
-    elif len(scores) == len(verdicts) == 1:
-        # Beside a verdict, a score is a measurement.
-        draft.put("columns", score=draft.take(scores[0]))
-    draft.put("columns", case_id=find_id(draft, columns), explanation=draft.find(EXPLANATION, columns))
+    _put_grades(draft, columns, _deciding(draft, columns, verdicts), scores)
+    draft.put("columns", explanation=draft.find(EXPLANATION, columns))
     run = next((one for one in draft.free(columns) if one.name.lower() in _RUN and not one.is_unique), None)
-    draft.put(
-        "columns",
-        agent_version=draft.find(VERSION, columns),
-        run=draft.take(run),
-        run_at=find_time(draft, columns),
-    )
+    draft.put("columns", run=draft.take(run), run_at=find_time(draft, columns))
+    _put_versions(draft, columns)
 
 
-def _put_texts(draft: Draft, columns: Sequence[Profile], expected: Profile | None) -> None:
-    # The expected answer may stand a second time, under a name that a reply could have.
+def _put_texts(
+    draft: Draft, columns: Sequence[Profile], expected: Profile | None, listed: Sequence[Listed]
+) -> None:
     replies = [one for one in draft.free(columns) if one.says("reply") and one.is_text]
+    # The expected answer may stand a second time, under a name that a reply could have.
     copies = [
         one for one in replies if expected and one.cells == expected.cells and not one.says("actual", "bot")
     ]
     draft.used.update(copies if len(copies) < len(replies) else ())
+    if not (expected or draft.answers.keys() & {"expected", "reply"}):
+        expected = draft.take(_right_answer(draft.free(columns)))
     question, reply = find_exchange(draft, columns)
-    if reply and not expected and "expected" not in draft.answers and reply.says("actual", "bot"):
-        # Beside "prediction" or "model answer", a plain "answer" is the right one.
-        plain = [one for one in REPLY.best(draft.free(columns)) if one.says_only("reply")]
-        expected = draft.take(plain[0] if plain else None)
-    draft.put("columns", input=question or _asked_question(draft, columns), expected=expected, actual=reply)
+    if len(listed) == 1:
+        question, reply = question or listed[0].said_by("user"), reply or listed[0].said_by("assistant")
+        if {"role", "content"} <= {turn.name for turn in listed[0].turns}:
+            draft.put("columns", messages=draft.take(listed[0].column))
+    if not (reply or draft.is_open("reply")) and (reply := draft.find(_PREDICTED, columns)):
+        expected = expected or draft.find(_LABELLED, columns)
+    is_open = draft.is_open("question")
+    question, case_id = (
+        question or (None if is_open else draft.find(_TITLE, columns)),
+        find_id(draft, columns),
+    )
+    is_unread = any(one.is_prose and one.says_only(UNKNOWN, "text", "ticket") for one in draft.free(columns))
+    if not question and (is_unread or not case_id):
+        question = _asked_question(draft, columns)
+    draft.put("columns", input=question, expected=expected, actual=reply, case_id=case_id)
+
+
+def _right_answer(columns: Sequence[Profile]) -> Profile | None:
+    """Beside a "prediction", a "model answer" or a much longer "response", a plain "answer" is the right one."""
+    plain = next((one for one in columns if re.fullmatch("(?i)answers?|答案", one.name)), None)
+    others = REPLY.best([one for one in columns if one is not plain]) if plain else []
+    if not plain or len(others) != 1:
+        return None
+    is_named = others[0].says("actual", "bot") and others[0].says_only("actual", "bot", "reply", "text")
+    is_longer = others[0].says_only("reply") and others[0].usual_length > 2 * plain.usual_length
+    return plain if is_named or is_longer else None
+
+
+def _put_grades(
+    draft: Draft, columns: Sequence[Profile], verdicts: dict[Profile, Words], scores: list[Profile]
+) -> None:
+    if verdicts and "outcome" not in draft.answers and all(map(_is_about_a_part, verdicts)):
+        scores = [one for one in scores if is_score(one, has_expected=False) and not one.says("context")]
+        scores = [one for one in scores if not _measures_retrieval(one)]
+    elif verdicts:
+        # Beside a verdict, a score is a measurement.
+        draft.put("columns", score=draft.take(scores[0]) if len(scores) == len(verdicts) == 1 else None)
+        scores = []
+    lists = next((one for one in columns if one.name == KEY and one not in verdicts), None)
+    if lists and "outcome" not in draft.answers:
+        # Another list of the same file may have graders of its own, or only scores.
+        graded = {
+            key
+            for one in (*verdicts, *scores)
+            for key, cell in zip(lists.cells, one.cells, strict=False)
+            if cell
+        }
+        scores += [
+            one
+            for one in draft.free(columns)
+            if one not in (*verdicts, *scores)
+            and is_score(one, has_expected=False)
+            and any(cell and key not in graded for key, cell in zip(lists.cells, one.cells, strict=False))
+        ]
+    draft.used.update(scores)
+    if scores:
+        draft.mapping["scores"] = [one.name for one in scores]
+    if verdicts or scores:
+        _put_verdicts(draft, verdicts, scores, lists)
+    else:
+        draft.mapping["constants"] = {"outcome": Outcome.NO_EVIDENCE.value}
+
+
+def _measures_retrieval(column: Profile) -> bool:
+    return bool(re.search(r"(?i)mrr|ndcg|@|reciprocal", column.name))
+
+
+def _put_versions(draft: Draft, columns: Sequence[Profile]) -> None:
+    """Where the same questions come round, a column may say which version answered, or which check was made."""
+    given = draft.mapping.get("columns", {})
+    asked = next((one for one in columns if one.name == given.get("input")), None)
+    telling = [
+        one
+        for one in draft.free(columns)
+        if asked
+        and one.is_full
+        and one.is_text
+        and 1 < len(one.counts) <= min(12, len(one.raw) / 2)
+        and len(set(zip(asked.cells, one.cells, strict=True))) >= 1.5 * len(asked.counts)
+        and one.says_only(UNKNOWN, "id", "model", "bot", "version", "name", "check", "score", "system")
+    ]
+    check = next((one for one in telling if one.says_only("check", "score", "name")), None)
+    draft.put(
+        "columns",
+        assertion=draft.take(
+            check if check and check.says("check", "score") and "outcome" in given else None
+        ),
+    )
+    lists = next((one for one in draft.free(columns) if one.name == KEY and not one.is_unique), None)
+    arm = next((one for one in draft.free(telling) if one is not lists or not _differ(one, columns)), None)
+    draft.put("columns", agent_version=draft.find(VERSION, columns) if not arm else draft.take(arm))
+    draft.put("columns", eval_set=draft.take(None if lists is arm else lists))
+
+
+def _differ(lists: Profile, columns: Sequence[Profile]) -> bool:
+    """Whether the lists that a file's records come from have fields of their own."""
+    return any(
+        len({key for key, cell in zip(lists.cells, one.cells, strict=False) if cell}) < len(lists.counts)
+        and _is_by_list(one, lists)
+        for one in columns
+    )
+
+
+def _is_by_list(column: Profile, lists: Profile) -> bool:
+    """Whether each list has it in every record, or in none."""
+    return len(set(zip(lists.cells, map(bool, column.cells), strict=False))) == len(lists.counts)
 
 
 def _deciding(
-    draft: Draft, columns: Sequence[Profile], verdicts: dict[Profile, Words], *, has_scores: bool
+    draft: Draft, columns: Sequence[Profile], verdicts: dict[Profile, Words]
 ) -> dict[Profile, Words]:
     """The verdict on the whole, if there is one, and else each check's."""
     overall = [
         one
         for one in verdicts
-        if one.says_only("verdict", "success", "failure", "test", "reply", "category", "prompt")
+        if one.says_only("verdict", "success", "failure", "test", "category", "prompt")
         and EACH_CHECK not in one.name
         and not one.says("check")
-        and not _is_about_a_part(one)
+        and not (
+            is_boolean(one)
+            and (one.says_only("success") or one.says("found"))
+            and one.name.lower() != "match"
+        )
     ]
     # Of "correct" and "passed", the second is the last word.
     overall = [one for one in overall if re.search("(?i)overall|final|pass", one.name)] or overall
@@ -109,30 +211,26 @@ def _deciding(
     is_comparison = len(verdicts) > 1 and bool(
         REPLY.best([one for one in draft.free(columns) if one.is_prose])
     )
-    if "outcome" not in draft.answers and not is_comparison and (verdicts or has_scores):
+    if "outcome" not in draft.answers and not is_comparison:
         return verdicts
-    few = list(verdicts) or [column for column in draft.free(columns) if column.has_few_values]
-    chosen = draft.pick("outcome", columns, few, may_lack=False)
-    if not (chosen or few):
-        raise FailtrailError("It has no column of verdicts or scores. Grade its answers, and add those.")
+    chosen = draft.pick("outcome", columns, list(verdicts))
     return {chosen: verdicts.get(chosen, {})} if chosen else {}
 
 
 def _is_about_a_part(column: Profile) -> bool:
     """That a source was found, or a call was a success, says nothing of the answer, whose scores still decide."""
-    is_of_a_call = column.says_only("success") and not column.says("verdict")
-    return is_boolean(column) and (is_of_a_call or column.says(UNKNOWN, "context", "metric"))
+    if not is_boolean(column):
+        return False
+    if column.says("verdict") and not column.says("found"):
+        return column.says("context") or (column.says(UNKNOWN) and not re.search("(?i)pass", column.name))
+    if column.says("success"):
+        return column.says_only("success") or not column.says_only("success", "prompt", "test")
+    return not (column.says_only("found", "reply", "expected", "metric") or column.says_only("fault", "test"))
 
 
-def _put_scores(draft: Draft, scores: list[Profile]) -> None:
-    draft.used.update(scores)
-    if scores:
-        draft.mapping["scores"] = [column.name for column in scores]
-
-
-def _put_verdicts(draft: Draft, verdicts: dict[Profile, Words]) -> None:
-    if not verdicts:
-        return
+def _put_verdicts(
+    draft: Draft, verdicts: dict[Profile, Words], scores: Sequence[Profile], lists: Profile | None
+) -> None:
     draft.used.update(verdicts)
     words: Words = {}
     for column, known in verdicts.items():
@@ -143,7 +241,7 @@ def _put_verdicts(draft: Draft, verdicts: dict[Profile, Words]) -> None:
                 "Name the one that decides with --answer outcome=COLUMN."
             )
         words |= known
-        for cell in [] if OTHERWISE in known else sorted(column.counts.keys() - words.keys())[:20]:
+        for cell in [] if OTHERWISE in known else sorted(_not_understood(column, words))[:20]:
             # "Partial" is neither a pass nor a failure, and holds the gate until somebody says which.
             is_between = "neutral" in cell_meanings(cell)
             answer = draft.ask(
@@ -155,23 +253,33 @@ def _put_verdicts(draft: Draft, verdicts: dict[Profile, Words]) -> None:
                 value=cell,
             )
             words[cell] = answer or Outcome.NO_EVIDENCE.value
-    if len(verdicts) > 1 or any(EACH_CHECK in column.name for column in verdicts):
-        draft.mapping["verdicts"] = [column.name for column in verdicts]
-        words |= _blanks(draft, list(verdicts))
+    checks = [*verdicts, *scores]
+    if len(checks) == len(verdicts) == 1 and EACH_CHECK not in checks[0].name and not is_fault(checks[0]):
+        draft.put("columns", outcome=checks[0])
+        words |= {} if checks[0].is_full else {"": Outcome.NO_EVIDENCE.value}
     else:
-        (column,) = verdicts
-        draft.put("columns", outcome=column)
-        words |= {} if column.is_full else {"": Outcome.NO_EVIDENCE.value}
-    draft.translate("outcome", words)
+        for setting, is_wanted in (("verdicts", False), ("faults", True)):
+            if names := [one.name for one in verdicts if is_fault(one) == is_wanted]:
+                draft.mapping[setting] = names
+        words |= _blanks(draft, [one for one in checks if not one.is_full], verdicts, lists)
+    if words:
+        draft.translate("outcome", words)
 
 
-def _blanks(draft: Draft, verdicts: list[Profile]) -> Words:
+def _not_understood(column: Profile, words: Words) -> list[str]:
+    return [cell for cell in column.counts if cell not in words and opening(cell) not in words]
+
+
+def _blanks(
+    draft: Draft, gappy: list[Profile], verdicts: dict[Profile, Words], lists: Profile | None
+) -> Words:
     """A check may be blank because it did not apply, or because its grader broke."""
-    if not (gappy := [one for one in verdicts if not one.is_full]):
+    if not gappy:
         return {}
-    is_one_each = all(sum(map(bool, row)) == 1 for row in zip_longest(*(one.cells for one in gappy)))
     choices = [Outcome.SKIPPED.value, Outcome.NO_EVIDENCE.value]
-    if is_one_each and "blank" not in draft.answers:
+    is_one_each = all(sum(map(bool, row)) == 1 for row in zip_longest(*(one.cells for one in gappy)))
+    is_by_list = lists and all(_is_by_list(one, lists) for one in gappy)
+    if (is_by_list or (is_one_each and gappy[0] in verdicts)) and "blank" not in draft.answers:
         return {"": choices[0]}
-    answer = draft.ask("blank", "blank", choices, is_needed=False, column=gappy[0].name)
+    answer = draft.ask("blank", "blank", choices, is_needed=False, column=gappy[0].name) if verdicts else None
     return {"": answer} if answer else {}

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from failtrail.model.enums import Kind
 from failtrail.sources.mappings.vocabulary import UNKNOWN
+from failtrail.sources.proposing.chats import Listed
 from failtrail.sources.proposing.draft import (
+    EXPECTED,
     EXPLANATION,
     SESSION,
     TEXT,
@@ -19,14 +21,14 @@ from failtrail.sources.proposing.fields import (
     put_circumstances,
     written_feedback,
 )
-from failtrail.sources.proposing.judgements import find_votes
 from failtrail.sources.proposing.profiles import Profile
+from failtrail.sources.proposing.votes import find_votes
 
 _NO_TICKET_TEXT = "id time measure category success priority resolution name email"
 SUBJECT = Sought("subject", "subject", _NO_TICKET_TEXT, lambda column: column.is_text, asks=False)
 DESCRIPTION = Sought(
     "description",
-    "description, ticket text, user text, text, question, ticket, comment",
+    "description, ticket text, user text, text, question, prompt, ticket, comment",
     f"{_NO_TICKET_TEXT} reply bot",
     lambda column: column.is_prose or (column.is_text and column.says("description")),
     asks=False,
@@ -54,14 +56,18 @@ def propose_feedback(draft: Draft, columns: Sequence[Profile]) -> None:
     comment = next(iter(comments), None)
     if not (comment or question or reply or "comment" in draft.answers):
         comment = draft.find(TEXT, columns)
+    correction = draft.find(EXPECTED, columns) if question else None
+    draft.put("columns", correction=correction)
     if vote:
         draft.translate("kind", words)
-    elif draft.hints("escalation") and "kind" not in draft.answers:
-        draft.mapping["constants"] = {"kind": Kind.ESCALATION.value}
+    elif (named := _kind_by_name(draft)) and "kind" not in draft.answers:
+        draft.mapping["constants"] = {"kind": named.value}
         # Only its name tells such a file from a log with the same columns.
         draft.mapping["files"] = draft.file_pattern
         comment = comment or draft.find(EXPLANATION, columns)
-    elif comment and written_feedback([comment]) and "kind" not in draft.answers:
+    elif correction and correction.is_full and "kind" not in draft.answers:
+        draft.mapping["constants"] = {"kind": Kind.OVERRIDE.value}
+    elif comment and (written_feedback([comment]) or draft.hints("vote")) and "kind" not in draft.answers:
         draft.mapping["constants"] = {"kind": Kind.COMMENT.value}
     elif not any(one.is_needed for one in draft.questions):
         kinds = [kind.value for kind in Kind]
@@ -93,20 +99,40 @@ def propose_feedback(draft: Draft, columns: Sequence[Profile]) -> None:
     put_circumstances(draft, columns)
 
 
-def propose_tickets(draft: Draft, columns: Sequence[Profile]) -> None:
+def _kind_by_name(draft: Draft) -> Kind | None:
+    """As in `escalations.csv` and `negative_feedback.csv`."""
+    if draft.hints("escalation"):
+        return Kind.ESCALATION
+    is_down, is_up = draft.hints("bad"), draft.hints("good", "like")
+    if not draft.hints("vote") or is_down == is_up or draft.hints("not"):
+        return None
+    return Kind.THUMBS_DOWN if is_down else Kind.THUMBS_UP
+
+
+def numbers_tickets(column: Profile) -> bool:
+    return column.says("ticket") and column.says("id") and column.says_only("ticket", "id")
+
+
+def propose_tickets(draft: Draft, columns: Sequence[Profile], listed: Sequence[Listed]) -> None:
     draft.mapping["constants"] = {"kind": Kind.TICKET.value}
-    words = [draft.find(SUBJECT, columns), draft.find(DESCRIPTION, columns)]
-    if (
-        not words[1]
-        and len(prose := [one for one in draft.free(columns) if one.is_prose and one.says_only(UNKNOWN)]) == 1
-    ):
-        words[1] = draft.take(prose[0])
+    subject, description = draft.find(SUBJECT, columns), draft.find(DESCRIPTION, columns)
+    prose = [
+        one for one in draft.free(columns) if one.is_prose and one.says_only(UNKNOWN) and not one.is_label
+    ]
+    description = description or draft.take(prose[0] if len(prose) == 1 else None)
+    words = [subject, description or (listed[0].said_by("user") if listed else None)]
     if not any(words):
-        words = [
-            draft.pick(
-                "description", columns, [one for one in columns if one.is_text] or columns, may_lack=False
-            )
+        # A help desk's report may have nothing of a ticket but its category.
+        sorts = [
+            one
+            for one in draft.free(columns)
+            if one.is_text and one.says_only("category", "ticket", "explanation")
         ]
+        offered = [one for one in columns if one.is_text] or columns
+        words = (
+            [*sorts] if sorts and not prose else [draft.pick("description", columns, offered, may_lack=False)]
+        )
+        draft.used.update(filter(None, words))
     draft.put("columns", id=find_id(draft, columns, may_count_rows=True), comment=words)
     draft.put(
         "columns",

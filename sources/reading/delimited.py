@@ -18,6 +18,7 @@ from failtrail.sources.reading.tables import TOP_ROWS, Names, Rows, Table, find_
 from failtrail.sources.reading.text import undecodable
 
 SEPARATORS = (",", ";", "\t", "|")
+UNEVEN = "the row does not have the header's"
 
 
 @dataclass
@@ -58,7 +59,7 @@ class Delimited:
         if not has_header:
             header = [f"column_{number}" for number in range(1, len(header) + 1)]
         layout = _Layout(header, separator, ends[place] if has_header else 0, is_spaced, self.files)
-        return Table(header, lambda: layout.stretches(self.blocks()), preamble(top[:place]))
+        return Table(header, lambda: layout.stretches(self.blocks()), preamble(top[:place]), separator)
 
 
 def _usual_rows(top: list[list[str]]) -> list[list[str]]:
@@ -124,7 +125,7 @@ class _Layout:
         lines = records.filter(pl.col("text").is_null())["line"]
         has_content = pl.col("text").str.strip_chars(f' \t"{self.separator}') != ""
         refused = REFUSED.frame(
-            self._refusal(line, text, f"the row does not have the header's {len(self.header)} cells")
+            self._refusal(line, text, f"{UNEVEN} {len(self.header)} cells")
             for line, text in records.filter(has_content).select("line", "text").iter_rows()
         )
         rows = grid_rows(self.header, lines, grid.head(len(lines)), refused)

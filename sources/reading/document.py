@@ -2,8 +2,9 @@
 
 import io
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -15,7 +16,7 @@ from pydantic_core import from_json
 
 from failtrail.model.errors import UnreadableFile
 from failtrail.model.settings import Settings
-from failtrail.sources.reading import archives, limits, nested, records, sheets, text
+from failtrail.sources.reading import archives, labelled, limits, nested, records, sheets, text
 from failtrail.sources.reading.delimited import Delimited
 from failtrail.sources.reading.records import Record, dig
 from failtrail.sources.reading.tables import Names, Rows, Table, gathered, record_rows
@@ -113,6 +114,10 @@ class Document:
             # Some tools encode their JSON twice.
             return records.embedded(records.parse_json(content))
         except ValueError as error:
+            if "trailing" in str(error) and (
+                several := records.in_succession(content.decode(errors="replace"))
+            ):
+                return several
             raise records.invalid_json(error) from None
 
     @cached_property
@@ -160,27 +165,50 @@ class Document:
             found = sheets.sheets_table(self._sheets, required)
         else:
             found = next((table for table in self._named_tables if table.has(*required)), None)
-        return found and Table(found.header, partial(self._within_limits, found), found.preamble)
+        return found and self._limited(found)
 
     def bare_table(self) -> Table | None:
         """Delimited text whose first row is data."""
         found = self._delimited.table((), has_header=False) if self.syntax == "text" else None
-        return found and Table(found.header, partial(self._within_limits, found))
+        return found and self._limited(found)
 
-    def table_at(self, path: str) -> Table | None:
-        """The records at a path into JSON, as `nested.records_at` finds them."""
+    def table_at(self, *paths: str) -> Table | None:
+        """The records at paths into JSON, as `nested.records_at` finds them."""
         if self.syntax not in ("json", "jsonl"):
             return None
 
-        def found() -> Iterator[Record]:
-            if self.syntax == "jsonl":
-                return nested.records_at(self.records(), path)
-            return nested.records_at([Record(0, self.json)], path)
+        def found(paths: Sequence[str] = paths) -> Iterator[Record]:
+            return nested.records_at(
+                self.records() if self.syntax == "jsonl" else [Record(0, self.json)], paths
+            )
 
-        header = list({key: None for one in islice(found(), _SAMPLE_RECORDS) for key in one.value})
+        sample = (one for path in paths for one in islice(found([path]), _SAMPLE_RECORDS))
+        keys = [key for one in (*islice(found(), 1), *sample) for key in one.value]
+        return self._of_records(found, keys)
+
+    def labelled_table(self, labels: Sequence[str]) -> Table | None:
+        """Plain text, with a column for each of these labels."""
+        if not labelled.label_pattern(labelled.any_of(labels)).search(self.opening):
+            return None
+        if (content := self._whole()) is None:
+            raise self.too_large()
+        return self._of_records(
+            lambda: labelled.labelled_records(content.decode(errors="replace"), labels),
+            [*labels, labelled.LOGGED_AT, labelled.SECTION],
+        )
+
+    @property
+    def opening(self) -> str:
+        """The start of plain or delimited text."""
+        return self._delimited.head if self.syntax == "text" else ""
+
+    def _of_records(self, found: Callable[[], Iterator[Record]], keys: list[str]) -> Table | None:
+        header = list(dict.fromkeys(keys))
         limits.check_width(len(header))
-        table = Table(header, lambda: record_rows(found(), header))
-        return Table(header, partial(self._within_limits, table)) if header else None
+        return self._limited(Table(header, lambda: record_rows(found(), header))) if header else None
+
+    def _limited(self, table: Table) -> Table:
+        return replace(table, stretches=partial(self._within_limits, table))
 
     @cached_property
     def xml(self) -> Element | None:

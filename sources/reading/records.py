@@ -37,6 +37,18 @@ def parse_json(text: str | bytes) -> Any:
     return from_json(mended, cache_strings="keys")
 
 
+def in_succession(text: str) -> list[Any] | None:
+    """Objects that a program appended one after another, perhaps with commas; None if the text is not that."""
+    decoder, at, found = json.JSONDecoder(), 0, []
+    while (gap := _SEPARATORS.match(text, at)) and gap.end() < len(text):
+        try:
+            _, at = decoder.raw_decode(text, gap.end())
+            found.append(parse_json(text[gap.end() : at]))
+        except (ValueError, RecursionError):
+            return None
+    return found if all(isinstance(one, dict) for one in found) else None
+
+
 def embedded(value: Any, strings_too: bool = False) -> Any:
     """The list or object that a string holds as JSON; any other value as it is."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[", '"{') if strings_too else ("{", "[")):

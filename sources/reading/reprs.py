@@ -20,7 +20,7 @@ class _Plain(ast.NodeTransformer):
 def structured(cell: Any) -> Any:
     """The list or object that a cell holds in either notation; anything else as it is."""
     value = embedded(cell)
-    if not isinstance(value, str) or not value.startswith(("{'", "['", '["', "[{", '{"')):
+    if not isinstance(value, str) or not value.startswith(("{'", "['", '["', "[{", '{"', "[(", "[[")):
         return value
     try:
         with warnings.catch_warnings(action="ignore"):

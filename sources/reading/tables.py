@@ -13,6 +13,7 @@ import polars as pl
 from failtrail.model.batch import REFUSED
 from failtrail.sources.reading.limits import BATCH_BYTES, BATCH_ROWS, BLOCK_BYTES, check_width
 from failtrail.sources.reading.records import Record, as_text
+from failtrail.sources.reading.reprs import structured
 from failtrail.sources.reading.text import COMBINING
 
 # A column's name, or its alternative names.
@@ -49,6 +50,11 @@ def _tidied(grid: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _as_json(cells: pl.Series) -> pl.Series:
+    is_printed = cells.str.contains(r"^[\[({]+'").any()
+    return text_cells(list(map(structured, cells))) if is_printed else cells
+
+
 @dataclass
 class Rows:
     """A stretch of a table. Cells are trimmed text, and null where blank."""
@@ -77,8 +83,10 @@ class Rows:
         for name in () if found else alternatives(names):
             outer, *inner = name.split(".")
             if inner and (holders := self.columns(outer)):
-                steps = "".join(f"[{step}]" if step.isdecimal() else f"['{step}']" for step in inner)
-                found.append(tidy(holders[0].str.json_path_match(f"${steps}")))
+                steps = "".join(
+                    f"[{step}]" if step.lstrip("-").isdecimal() else f"['{step}']" for step in inner
+                )
+                found.append(tidy(_as_json(holders[0]).str.json_path_match(f"${steps}")))
         if not found:
             return pl.Series(dtype=pl.String).extend_constant(None, len(self.lines))
         return found[0] if len(found) == 1 else pl.select(pl.coalesce(map(pl.lit, found))).to_series()
@@ -99,6 +107,8 @@ class Table:
     stretches: Callable[[], Iterator[Rows]]
     # The title or comment rows above the header.
     preamble: list[str] = field(default_factory=list)
+    # Only delimited text has one.
+    separator: str = ""
 
     def has(self, *required: Names) -> bool:
         return has_columns(self.header, required)

@@ -26,6 +26,17 @@ _MONTH_NAMES = (
     "aug aoû aou ago|sep set|oct okt out ott|nov|dec dez déc dic"
 )
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES.split("|"), 1) for name in names.split()}
+# As C's ctime, JavaScript's Date, names of files, and Korean browsers write a time.
+_RESPELLINGS = (
+    (r"^[a-z]{3} ([a-z]{3} [0-9]+) ([0-9:]{8})( [-+][0-9]{4}| utc| gmt)? ([0-9]{4})$", "$1 $4 $2$3"),
+    (r" \([^)]+\)$", ""),
+    (
+        r"^([0-9]{4})-?([0-9]{2})-?([0-9]{2})[_ t-]([0-9]{2})[-_.]?([0-9]{2})[-_.]?([0-9]{2})$",
+        "$1-$2-$3 $4:$5:$6",
+    ),
+    (r"^([0-9]{4})\. ([0-9]+)\. ([0-9]+)\. 오전 (.+)$", "$1-$2-$3 $4 am"),
+    (r"^([0-9]{4})\. ([0-9]+)\. ([0-9]+)\. 오후 (.+)$", "$1-$2-$3 $4 pm"),
+)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d($|[T ]\d\d:\d\d)")
 _FIRST_SERIAL = 30_000
 # Epoch times from 1973 on; each finer unit is a thousand times larger.
@@ -124,6 +135,8 @@ class Clock:
 
     def _spelt(self, values: pl.Series, lines: pl.Series | None) -> pl.Series:
         text = values.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars()
+        for spelling, usual in _RESPELLINGS:
+            text = text.str.replace(spelling, usual)
         parts = text.str.extract_groups(_SPELLING).struct.unnest()
         a, b, c, hour = (pl.col(name).cast(pl.Int64, strict=False) for name in ("a", "b", "c", "hour"))
         is_year_first = (pl.col("a").str.len_chars() == 4) & a.is_not_null()

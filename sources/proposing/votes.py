@@ -1,27 +1,27 @@
-"""Which columns hold votes and verdicts, and what their values mean. Nothing doubtful is taken for either."""
+"""Which columns hold votes, and what their values mean. Nothing doubtful is taken for one."""
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from dataclasses import replace
 
 import polars as pl
 
-from failtrail.model.enums import Kind, Outcome
-from failtrail.model.graders import measures_harm
+from failtrail.model.enums import Kind
 from failtrail.model.proposal import NONE
 from failtrail.model.settings.files import IGNORE
 from failtrail.sources.mappings.columns import OTHERWISE
 from failtrail.sources.mappings.vocabulary import UNKNOWN, cell_meanings
 from failtrail.sources.proposing.draft import Draft
-from failtrail.sources.proposing.profiles import Profile
-from failtrail.sources.reading.values import KINDS, OUTCOMES, keyword_key, keywords
+from failtrail.sources.proposing.profiles import Profile, is_of_feedback
+from failtrail.sources.reading.values import KINDS, keyword_key, keywords
 
 DOWN, UP = Kind.THUMBS_DOWN.value, Kind.THUMBS_UP.value
+# A row with such a value has no vote, but keeps its comment.
+NO_VOTE = ""
 FIVE_STARS, HIGHER, LOWER = "one-to-five-stars", "higher-is-better", "lower-is-better"
 _FEEDBACK = ("vote", "rating", "good", "like", "bad")
-_NO_JUDGEMENT = ("id", "measure", "position", "context", "version")
+NO_JUDGEMENT = ("id", "measure", "position", "context", "version")
 _FIVE = re.compile(r"(?i)star|csat|1\D{1,4}5|(/ ?|of )5")
-_OUTCOMES = {keyword_key(word): str(outcome) for word, outcome in OUTCOMES.items()}
 
 Words = dict[str, str]
 
@@ -35,7 +35,7 @@ def is_boolean(column: Profile) -> bool:
     return column.has_few_values and all(truth(cell) is not None for cell in column.counts)
 
 
-def _both_truths(column: Profile, yes: str, no: str) -> Words:
+def both_truths(column: Profile, yes: str, no: str) -> Words:
     """With the value that this file happens to lack, where its spelling is plain."""
     words = {cell: yes if truth(cell) else no for cell in column.counts}
     seen = set(map(keyword_key, words))
@@ -50,7 +50,20 @@ def _both_truths(column: Profile, yes: str, no: str) -> Words:
 
 
 def _speaks_of_feedback(column: Profile) -> bool:
-    return column.says(*_FEEDBACK, "flag") and not column.says(*_NO_JUDGEMENT) and not column.is_time
+    is_named = column.says(*_FEEDBACK, "flag") or _stands_for_the_vote(column)
+    return is_named and not column.says(*NO_JUDGEMENT) and not column.is_time
+
+
+def _stands_for_the_vote(column: Profile) -> bool:
+    """In a file that is named for feedback, a column called "value", "label" or "correct" is that feedback."""
+    if not (is_of_feedback(column.setting) and column.has_few_values) or "sentiment" in column.name.lower():
+        return False
+    if column.means("good", "bad", "neutral") and column.says_only(UNKNOWN, "category", "text", "verdict"):
+        return True
+    is_bare = column.says_only("score", "user", "verdict", "text") or column.name.lower() == "label"
+    is_bare |= bool(re.fullmatch(r"column_\d+", column.name))
+    is_mark = column.share(r"-?\d+(\.0)?$") == 1 and set(column.numbers) <= set(range(-1, 11))
+    return is_bare and (is_mark or is_boolean(column))
 
 
 def _stars(cell: str) -> int | None:
@@ -62,14 +75,14 @@ def _stars(cell: str) -> int | None:
 
 def _on_five(stars: float, low: int) -> str:
     # Forms write 0 where nobody chose a star.
-    return IGNORE if stars == 0 else DOWN if stars <= low else UP if stars >= 4 else IGNORE
+    return NO_VOTE if stars == 0 else DOWN if stars <= low else UP if stars >= 4 else NO_VOTE
 
 
 def _scale(column: Profile, low: int) -> Words | None:
     """Whole numbers of which more is better, if they show where their scale ends."""
     numbers = set(column.numbers)
     if numbers <= {-1, 0, 1} and -1 in numbers:
-        return {"-1": DOWN, "0": IGNORE, "1": UP}
+        return {"-1": DOWN, "0": NO_VOTE, "1": UP}
     is_of_ten = bool(re.search(r"(?i)(?<!\d)10\b|nps", column.name))
     # Some widgets count their five stars from 0.
     shows_five = max(numbers) >= 4 and (0 not in numbers or 5 in numbers)
@@ -77,21 +90,37 @@ def _scale(column: Profile, low: int) -> Words | None:
         return {f"{stars:g}": _on_five(stars, low) for stars in sorted(numbers.union(range(1, 6)))}
     if numbers <= set(range(11)) and (is_of_ten or max(numbers) >= 8):
         most_down, least_up = (6, 9) if re.search("(?i)nps|recommend", column.name) else (4, 7)
-        return {str(n): DOWN if n <= most_down else UP if n >= least_up else IGNORE for n in range(11)}
+        return {str(n): DOWN if n <= most_down else UP if n >= least_up else NO_VOTE for n in range(11)}
     return None
 
 
 def vote_words(column: Profile, low: int, *, is_on_replies: bool = False) -> Words | None:
     """What its values mean as votes. A value that is not understood is left out; None if none is."""
-    # A vote may stand before its comment, as in "dislike | too slow".
+    # A vote may stand before its comment, as in "dislike | too slow" and "No, it did not".
     leading = {re.split("[,;|]", cell)[0].strip() for cell in column.sample}
-    if leading != set(column.sample) and len(said := _said(leading, up=UP, down=DOWN)) == len(leading):
+    kinds = {"up": UP, "down": DOWN} | (
+        {"yes": UP, "no": DOWN} if column.says_only("vote", "good", "user") else {}
+    )
+    if leading != set(column.sample) and len(said := _said(leading, **kinds)) == len(leading):
         return said
     if not column.has_few_values:
         return None
-    if all(_stars(cell) is not None for cell in column.counts):
+    is_a_grade = column.says("score", "metric") and not _speaks_of_feedback(column)
+    if not is_a_grade and all(_stars(cell) is not None for cell in column.counts):
         return {cell: _on_five(_stars(cell) or 0, low) for cell in column.counts}
-    is_named, neutral = _speaks_of_feedback(column), _said(column.counts, neutral=IGNORE)
+    if _speaks_of_feedback(column) and column.share(r"[1-5] ?[-–:(=] ?\D") == 1:
+        # The words beside a mark tell which way is good.
+        worded = {
+            cell: _said([cell[1:].strip(" -–:()=")], good=UP, up=UP, bad=DOWN, down=DOWN)
+            for cell in column.counts
+        }
+        marks = {cell: _on_five(int(cell[0]), low) for cell in column.counts}
+        if any(worded.values()) and all(
+            set(said.values()) <= {marks[cell], *([] if marks[cell] else (UP, DOWN))}
+            for cell, said in worded.items()
+        ):
+            return marks
+    is_named, neutral = _speaks_of_feedback(column), _said(column.counts, neutral=NO_VOTE)
     words = _said(column.counts, up=UP, down=DOWN) | (
         _said(column.counts, good=UP, bad=DOWN) if is_named else {}
     )
@@ -102,7 +131,7 @@ def vote_words(column: Profile, low: int, *, is_on_replies: bool = False) -> Wor
     # Beside single replies of a chat, a bare score can only be of those replies.
     if not (is_named or (is_on_replies and column.says("score"))):
         return None
-    rest = Profile(column.name, [None if cell in neutral else cell for cell in column.cells])
+    rest = replace(column, raw=[None if cell in neutral else cell for cell in column.cells])
     found = _by_name(rest, low) if rest.counts else {}
     return None if found is None else found | neutral
 
@@ -115,6 +144,7 @@ def _said(cells: Iterable[str], **kinds: str) -> Words:
 def _by_name(column: Profile, low: int) -> Words | None:
     """Yes, no and numbers say nothing by themselves: the column's name must tell which way is good."""
     is_plain = column.says_only(*_FEEDBACK, "user", "score", "text", "reply", "session", "category", "bot")
+    is_plain |= _stands_for_the_vote(column)
     is_plain &= not column.says("bot") or column.says("reply") or bool(re.search("[?？]", column.name))
     if not (is_plain or column.says("good", "bad")) or (column.says("like") and column.says("bad")):
         return None
@@ -126,17 +156,17 @@ def _by_name(column: Profile, low: int) -> Words | None:
         return None
     is_complaint = column.says("bad") != column.says("not")
     if not is_boolean(column) or (column.numbers and _FIVE.search(column.name)):
-        return (
-            _scale(column, low) if column.numbers and column.says(*_FEEDBACK) and not is_complaint else None
-        )
+        is_scale = column.numbers and (column.says(*_FEEDBACK) or _stands_for_the_vote(column))
+        return _scale(column, low) if is_scale and not is_complaint else None
     # A button that was not pressed is no vote the other way.
     if is_complaint:
-        return _both_truths(column, DOWN, IGNORE)
-    if column.says("like") and column.is_full and not all(map(truth, column.counts)):
+        return both_truths(column, DOWN, NO_VOTE)
+    is_every_row_a_vote = is_of_feedback(column.setting)
+    if column.says("like") and column.is_full and not (is_every_row_a_vote or all(map(truth, column.counts))):
         return None
     # A rating that is always 1 may be of one star.
     is_unsure = len(column.numbers) == 1 and not column.says("vote", "good", "like")
-    return None if is_unsure else _both_truths(column, UP, DOWN)
+    return None if is_unsure else both_truths(column, UP, DOWN)
 
 
 def may_be_votes(column: Profile) -> bool:
@@ -146,7 +176,7 @@ def may_be_votes(column: Profile) -> bool:
         bool(column.numbers)
         or (
             column.has_few_values
-            and not column.is_prose
+            and (column.is_label or not column.is_prose or column.says("rating"))
             and not column.says("comment", "text", "explanation")
         )
     )
@@ -169,7 +199,7 @@ def escalations(columns: Sequence[Profile]) -> tuple[Profile, Words] | None:
     """The column that says whether a person took over, and its values as a conversation's outcomes."""
     for column in (one for one in columns if one.has_few_values):
         if column.says("escalation") and column.says_only("escalation", "user", "bot") and is_boolean(column):
-            return column, _both_truths(column, "escalated", "")
+            return column, both_truths(column, "escalated", "")
         kinds = keywords(pl.Series(column.sample), KINDS)
         if column.says_only("success", "verdict", "resolution", "session") and Kind.ESCALATION in kinds:
             return column, {
@@ -196,15 +226,18 @@ def find_votes(
     read = {
         column: words for column in free if (words := vote_words(column, low, is_on_replies=is_on_replies))
     }
+    # A column that is named for votes outranks one that only stands in a file of them.
+    plain = [column for column in read if not _stands_for_the_vote(column)] or list(read)
     # A thumb says more plainly than a scale what its giver meant.
-    plain = [column for column in read if not column.numbers or len(read[column]) <= 3] or list(read)
+    plain = [column for column in plain if not column.numbers or len(read[column]) <= 3] or plain
+    plain = [one for one in plain if re.search("(?i)overall", one.name)] or plain
     fullest = max(plain, key=lambda one: one.counts.total(), default=None)
-    plain = [one for one in plain if one is fullest or not (fullest and _repeats(one, fullest))]
+    plain = [one for one in plain if one is fullest or not (fullest and _repeats(one, fullest, read))]
     named = [column for column in free if may_be_votes(column)]
     scores = [
         column
         for column in free
-        if column.says("score") and column.numbers and not column.says(*_NO_JUDGEMENT)
+        if column.says("score") and column.numbers and not column.says(*NO_JUDGEMENT)
     ]
     # Tomorrow's file may have votes where this one has none.
     empty = [
@@ -229,15 +262,21 @@ def find_votes(
         words = _asked_scale(draft, column, key)
     elif not words or (column.has_few_values and not column.numbers and words.keys() & column.counts.keys()):
         for cell in sorted(column.counts.keys() - words.keys())[:20]:
-            words[cell] = (
-                draft.ask(f"{key}.{cell}", "value", [DOWN, UP, IGNORE], column=column.name, value=cell)
-                or IGNORE
-            )
+            answer = draft.ask(f"{key}.{cell}", "value", [DOWN, UP, IGNORE], column=column.name, value=cell)
+            words[cell] = answer if answer in (DOWN, UP) else NO_VOTE
     return ([column], words) if words else ([], {})
 
 
-def _repeats(column: Profile, other: Profile) -> bool:
-    return all(cell in (None, same) for cell, same in zip_longest(column.cells, other.cells))
+def _repeats(column: Profile, other: Profile, words: dict[Profile, Words]) -> bool:
+    """Whether it gives no vote but those that the other gives."""
+    own, others = (
+        map(
+            {keyword_key(cell): kind for cell, kind in words[one].items()}.get,
+            (keyword_key(cell or "") for cell in one.cells),
+        )
+        for one in (column, other)
+    )
+    return all(not vote or vote == same for vote, same in zip(own, others, strict=False))
 
 
 def _asked_scale(draft: Draft, column: Profile, key: str) -> Words:
@@ -257,60 +296,5 @@ def _asked_scale(draft: Draft, column: Profile, key: str) -> Words:
     low, high = (DOWN, UP) if way == HIGHER else (UP, DOWN)
     third = (most - least) / 3
     return {
-        f"{n:g}": low if n < least + third else high if n > most - third else IGNORE for n in column.numbers
+        f"{n:g}": low if n < least + third else high if n > most - third else NO_VOTE for n in column.numbers
     }
-
-
-def verdict_words(column: Profile, *, has_expected: bool) -> Words | None:
-    """What its values mean as outcomes; None if it does not plainly hold verdicts."""
-    is_plain = column.counts and all(cell_meanings(cell) & {"pass", "fail"} for cell in column.counts)
-    if (
-        column.says("failure")
-        and column.says_only("failure", "check", "explanation")
-        and column.share(r"\[") == 1
-    ):
-        return {"[]": Outcome.PASS.value, OTHERWISE: Outcome.FAIL.value}
-    # "expected_result" is what was hoped for, and "matches_expected" a verdict.
-    is_hoped = column.says("expected") and not (column.says("verdict") and "expected" in column.words[-1])
-    if not (column.has_few_values or is_plain) or column.says(*_NO_JUDGEMENT) or is_hoped:
-        return None
-    if is_boolean(column):
-        if column.says("failure") and column.says_only("failure", "test"):
-            return _both_truths(column, Outcome.FAIL.value, Outcome.PASS.value) if has_expected else None
-        if column.says("score") and not column.says("verdict") and column.share(r"\d\."):
-            return None
-        has_expected |= column.says("check")
-        is_named = column.says("verdict") or (has_expected and column.says("success", "check", "quality"))
-        if (
-            not is_named
-            or column.says("not", "bad", "failure")
-            or (column.says(UNKNOWN) and not has_expected)
-        ):
-            return None
-        if measures_harm(column.name):
-            return None
-        return _both_truths(column, Outcome.PASS.value, Outcome.FAIL.value)
-    words = {cell: meaning for cell in column.counts for meaning in cell_meanings(cell) & {"pass", "fail"}}
-    # A call that "failed" is in any log; only a test passes.
-    is_of_a_test = Outcome.PASS in words.values() or column.says("verdict") or has_expected
-    is_of_users = column.says("vote", "flag") or (column.says("rating") and not has_expected)
-    if not words or not is_of_a_test or is_of_users:
-        return None
-    return {cell: _OUTCOMES[key] for cell in column.counts if (key := keyword_key(cell)) in _OUTCOMES} | words
-
-
-def is_score(column: Profile, *, has_expected: bool) -> bool:
-    if not column.numbers or column.is_time or column.says("id", "measure", "position", "version", "time"):
-        return False
-    is_share = column.numbers[0] >= 0 and column.numbers[-1] <= 1
-    # A bare "score" may as well be the user's.
-    is_graded = (
-        column.says("score")
-        and not column.says_only("score", *_FEEDBACK, "user")
-        and not column.says(*_FEEDBACK, "user", "category")
-    )
-    return (
-        column.says("metric")
-        or is_graded
-        or (has_expected and (is_share or column.says("score", "rating", "verdict")))
-    )
