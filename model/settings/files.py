@@ -114,12 +114,9 @@ class Mapping(Section):
     scores: list[str] = []
     # Columns that are each a check of their own, and say pass or fail.
     verdicts: list[str] = []
-<<<<<<< HEAD
-    # A `strftime` pattern, for times that are not in a usual spelling.
-=======
-    # Checks in which true is the failure, as under "hallucinated".
+    # Columns of checks in which true is the failure, such as `hallucinated`.
     faults: list[str] = []
->>>>>>> c35a6b8 (Find records, labels and verdicts by general rules in map)
+    # A `strftime` pattern, for times that are not in a usual spelling.
     date_format: str | None = None
     # As `files.date_order`, for this table only.
     date_order: DateOrder | None = None

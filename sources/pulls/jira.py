@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -23,6 +24,9 @@ def pages(pull: Pull) -> Iterator[Page]:
         # Dates as text would be read in the account's zone. In order of creation, an edit during
         # the pull can repeat an issue but cannot push one off its page.
         terms = [f"updated >= {_milliseconds(start)}"]
+        if unread := ", ".join(map(str, sorted(visible - known))):
+            first = _milliseconds(datetime.fromisoformat(pull.cursor["start"]))
+            terms = [f"({terms[0]} OR (project in ({unread}) AND updated >= {first}))"]
         terms += [f"created >= {created}"] if created else []
         terms += [f"({wanted})"] if wanted else []
         query = {
@@ -57,7 +61,27 @@ def pages(pull: Pull) -> Iterator[Page]:
     with Client(source) as client:
         # Jira can answer a bad token with an empty search, which would look like a quiet night.
         client.get(f"rest/api/{2 if source.data_center else 3}/myself")
-        yield from sweep(pull, pull.look_back(2), walk)
+        # A search passes over hidden projects in silence, so one that comes into sight is read from the start.
+        visible = _visible_projects(client, is_data_center=source.data_center)
+        known = visible.intersection(pull.cursor.get("projects", visible))
+        pull = replace(pull, cursor=pull.cursor | {"projects": sorted(known)})
+        for page in sweep(pull, pull.look_back(2), walk):
+            yield page
+        yield Page([], page.cursor | {"projects": sorted(visible)})
+
+
+def _visible_projects(client: Client, *, is_data_center: bool) -> set[int]:
+    """The ids of those whose issues the account may browse."""
+    if is_data_center:
+        return {int(project["id"]) for project in client.get("rest/api/2/project").json}
+    found: list[int] = []
+    while True:
+        reply = client.get(
+            "rest/api/3/project/search", {"action": "browse", "startAt": len(found), "maxResults": 100}
+        )
+        found += (ids := [int(project["id"]) for project in reply.records("values")])
+        if reply.json.get("isLast", True) or not ids:
+            return set(found)
 
 
 def _mark_comments(client: Client, pull: Pull, issues: list[Any]) -> None:

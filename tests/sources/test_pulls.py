@@ -113,13 +113,15 @@ def test_dataverse_goes_back_for_what_its_role_could_not_read(ws, serve):
     assert ws.json("pull")["read"] == 0
 
 
-@pytest.mark.parametrize(("service", "seen"), [("Jira", 0), ("ServiceNow", 2), ("Zendesk", 2)])
+@pytest.mark.parametrize(
+    ("service", "seen"), [("Jira", 0), ("Jira", 2), ("JiraDataCenter", 2), ("ServiceNow", 2), ("Zendesk", 2)]
+)
 def test_no_pull_passes_what_was_hidden_from_it(ws, serve, service, seen):
     vendor = serve(service)
     vendor.has_export, vendor.hidden_rows = False, 0
     vendor.add(4, 5 * DAY)
     for item in vendor.items[seen:]:
-        item["is_hidden"] = True
+        item |= {"is_hidden": True, "project": 2}
     ws.configure(vendor.settings())
     assert ws.json("pull")["new"] == seen
     assert ws.json("pull")["read"] == 0

@@ -275,13 +275,23 @@ class Jira(Vendor):
     type = "jira"
 
     def aside(self, path):
+        visible = {it.get("project", 1) for it in self.items if not it.get("is_hidden")}
+        projects = [{"id": str(number)} for number in sorted(visible)]
+        if path == "/rest/api/3/project/search":
+            start = int(self.requests[-1][1]["startAt"])
+            return 200, {"values": projects[start : start + 1], "isLast": start + 1 >= len(projects)}
+        if path == "/rest/api/2/project":
+            return 200, projects
         return (200, {"displayName": "Me"}) if path.endswith("/myself") else None
 
     def found(self, query):
         terms = re.fullmatch(
-            r"updated >= (\d+)(?: AND created >= (\d+))? ORDER BY created ASC, key ASC", query["jql"]
+            r"\(?updated >= (\d+)(?: OR \(project in \(([\d, ]+)\) AND updated >= (\d+)\)\))?"
+            r"(?: AND created >= (\d+))? ORDER BY created ASC, key ASC",
+            query["jql"],
         )
-        updated, created = (int(term or 0) / 1000 for term in terms.groups())
+        updated, first, created = (int(term or 0) / 1000 for term in terms.group(1, 3, 4))
+        since = {int(project): first for project in re.findall(r"\d+", terms[2] or "")}
         return [
             {
                 "id": str(it["number"]),
@@ -290,8 +300,8 @@ class Jira(Vendor):
                 | {name: f"{it[name]:%Y-%m-%dT%H:%M:%S}.000+0000" for name in ("created", "updated")},
             }
             for it in sorted(self.items, key=lambda it: it["created"])
-            if it["updated"].timestamp() >= updated and it["created"].timestamp() >= created
-            if not it.get("is_hidden")
+            if it["updated"].timestamp() >= since.get(it.get("project", 1), updated)
+            if it["created"].timestamp() >= created and not it.get("is_hidden")
         ]
 
     def page(self, path, query, _, is_empty):
