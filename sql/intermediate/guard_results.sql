@@ -35,10 +35,11 @@ so_far AS (
     )
 ),
 
+-- A fault that failtrail found marks its version as surely as one that users reported.
 complaints AS (
     SELECT pattern_id, agent_version, count(DISTINCT unit_id) AS conversations
     FROM store.members
-    WHERE item_type = 'signal' AND agent_version IS NOT NULL AND pattern_id IN (SELECT pattern_id FROM rounds)
+    WHERE item_type IN ('signal', 'finding') AND agent_version IS NOT NULL AND pattern_id IN (SELECT pattern_id FROM rounds)
     GROUP BY ALL
 ),
 
