@@ -1,4 +1,4 @@
-"""A month in the life of a made-up support agent, whose newest version fixes one thing and breaks others."""
+"""A month in the life of a made-up support agent, whose newest version fixes two things and breaks others."""
 
 from datetime import UTC, date, datetime, time, timedelta
 from importlib import resources
@@ -7,7 +7,7 @@ from pathlib import Path
 from failtrail.flows.nightly import run_night
 from failtrail.flows.patterns.decisions import decide_pattern
 from failtrail.flows.regression.candidates import list_candidates
-from failtrail.flows.regression.decisions import decide_candidates
+from failtrail.flows.regression.decisions import review_candidates
 from failtrail.flows.stages import Run
 from failtrail.model.errors import FailtrailError
 from failtrail.model.files import write_atomically
@@ -64,9 +64,11 @@ def _review(db: Writer, trouble: Row) -> list[Row]:
     with db.step():
         decide_pattern(db, pattern_id, trouble["decided"], actor=actor)
     drafts = list_candidates(db, pattern_id=pattern_id) if trouble.get("is_guarded") else []
+    written = {"expected": trouble["answer"]} if "answer" in trouble else {}
+    changes = {
+        draft.candidate_id: written | {"status": "approved"} for draft in drafts if draft.expected or written
+    }
     with db.step():
-        approved = decide_candidates(
-            db, [draft.candidate_id for draft in drafts if draft.expected], "approved", actor=actor
-        )
+        approved = review_candidates(db, changes, actor=actor)
     still_wrong = {version: trouble["reply"] for version, count in trouble["per_day"].items() if count}
     return [{"question": case.input, "expected": case.expected} | still_wrong for case in approved]

@@ -26,12 +26,17 @@ _TRACES: dict[str, Row] = {
 
 
 class Exports:
-    def __init__(self, inbox: Path, live: dict[str, date]) -> None:
-        self.inbox = inbox
+    def __init__(self, folder: Path, live: dict[str, date]) -> None:
+        self.folder = folder
         self.live = live
         self.story = tomllib.loads(
             resources.files(__package__).joinpath("story.toml").read_text(encoding="utf-8")
         )
+        self.test_sets: dict[str, list[Row]] = self.story["cases"]
+        self.test_sets["answers"] += [
+            {"question": question, "expected": answer}
+            for question, answer in self.story["plain_cases"].items()
+        ]
         self.chance = random.Random(7)
 
     def production(self, first: date, last: date) -> None:
@@ -41,8 +46,8 @@ class Exports:
                 moment = datetime.combine(day, time(8), UTC) + timedelta(
                     seconds=self.chance.randrange(43_200)
                 )
-                conversation, question = self._id(), self._question(plot)
-                transcripts.append(self._transcript(conversation, moment, question, plot, is_trouble))
+                conversation, question = self.new_id(), self.question(plot)
+                transcripts.append(self.transcript(conversation, moment, question, plot, is_trouble))
                 if "ticket" in plot and self.chance.random() < 0.15:
                     tickets.append(self._ticket(moment, question, plot))
                 if "correction" in plot and self.chance.random() < 0.3:
@@ -58,18 +63,14 @@ class Exports:
                             "correction": plot["correction"],
                         }
                     )
-        self._write(f"transcripts/conversationtranscripts {last}.csv", transcripts)
-        self._write(f"staff corrections {last}.csv", overrides)
-        write_atomically(self.inbox / f"zendesk tickets {last}.json", json.dumps({"tickets": tickets}))
+        self.write(f"transcripts/conversationtranscripts {last}.csv", transcripts)
+        self.write(f"staff corrections {last}.csv", overrides)
+        write_atomically(self.folder / f"zendesk tickets {last}.json", json.dumps({"tickets": tickets}))
 
     def evaluation(self, version: str, day: date, **more_sets: list[Row]) -> None:
-        plain = [
-            {"question": question, "expected": answer}
-            for question, answer in self.story["plain_cases"].items()
-        ]
-        for name, cases in (self.story["cases"] | more_sets).items():
-            rows = [self._graded(case, version) for case in cases + (plain if name == "answers" else [])]
-            self._write(f"evals/{version}/{name}/Evaluate Shop Support {day:%y%m%d}_0930.csv", rows)
+        for name, cases in (self.test_sets | more_sets).items():
+            rows = [self.graded(case, version) for case in cases]
+            self.write(f"evals/{version}/{name}/Evaluate Shop Support {day:%y%m%d}_0930.csv", rows)
 
     def _plots(self, day: date) -> Iterator[tuple[Row, bool]]:
         version = max(name for name, start in self.live.items() if start <= day)
@@ -83,19 +84,19 @@ class Exports:
         for _ in range(_SUCCESSES_A_DAY + self.chance.randint(-5, 5)):
             yield self.chance.choice(self.story["successes"]), False
 
-    def _question(self, plot: Row) -> str:
+    def question(self, plot: Row) -> str:
         parts = (self.story["openings"], plot["questions"], self.story["endings"])
         return "".join(self.chance.choice(part) for part in parts)
 
-    def _transcript(
+    def transcript(
         self, conversation: str, moment: datetime, question: str, plot: Row, is_trouble: bool
     ) -> Row:
-        user, bot = {"id": self._id(), "role": 1}, {"id": _BOT_ID, "role": 0}
+        user, bot = {"id": self.new_id(), "role": 1}, {"id": _BOT_ID, "role": 0}
         activities: list[Row] = []
 
         def add(kind: str, sender: Row, **fields: Any) -> str:
             stamp = {"timestamp": int(moment.timestamp()) + 5 * len(activities), "channelId": "webchat"}
-            activities.append({"type": kind, "id": (name := self._id()), "from": sender} | stamp | fields)
+            activities.append({"type": kind, "id": (name := self.new_id()), "from": sender} | stamp | fields)
             return name
 
         add("trace", bot, valueType="ConversationInfo", value={"isDesignMode": "is_test" in plot})
@@ -119,7 +120,7 @@ class Exports:
             add("invoke", user, name="message/submitAction", value=value, replyToId=answered)
         add("trace", bot, valueType="SessionInfo", value=ending)
         return {
-            "conversationtranscriptid": self._id(),
+            "conversationtranscriptid": self.new_id(),
             "name": f"{conversation}_{_BOT_ID}",
             "conversationstarttime": f"{moment:%Y-%m-%dT%H:%M:%SZ}",
             "content": json.dumps({"activities": activities}),
@@ -140,7 +141,7 @@ class Exports:
             "updated_at": opened,
         }
 
-    def _graded(self, case: Row, version: str) -> Row:
+    def graded(self, case: Row, version: str) -> Row:
         reply, method = str(case.get(version, case["expected"])), case.get("method", "CompareMeaning")
         is_right, is_answered = reply == case["expected"], not (case.get("refusal") or reply.startswith("I"))
         meaning = (
@@ -149,7 +150,7 @@ class Exports:
             else "0/100 - Different meaning; they disagree."
         )
         return {
-            "conversationId": self._id(),
+            "conversationId": self.new_id(),
             "question": case["question"],
             "expectedResponse": case["expected"],
             "actualResponse": reply,
@@ -163,13 +164,13 @@ class Exports:
             "explanation_2": meaning if method == "CompareMeaning" else "",
         }
 
-    def _id(self) -> str:
+    def new_id(self) -> str:
         return str(uuid.UUID(int=self.chance.getrandbits(128), version=4))
 
-    def _write(self, name: str, rows: list[Row]) -> None:
+    def write(self, name: str, rows: list[Row]) -> None:
         if not rows:
             return
-        path = self.inbox / name
+        path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("w", encoding="utf-8-sig", newline="") as file:
             writer = csv.DictWriter(file, list(rows[0]))

@@ -1,3 +1,5 @@
+import re
+
 from tests.support.demo import demo as made_demo
 
 
@@ -19,6 +21,17 @@ def test_the_demo_tells_its_story_in_numbers_that_can_be_recounted(tmp_path_fact
         units = f"SELECT count(DISTINCT coalesce(conversation_id, signal_id)) FROM signals {own}"
         cases = f"SELECT count(DISTINCT (eval_set, case_id)) FROM eval_trials {own}"
         assert demo.column(f"SELECT [({units}), ({cases})]") == [[row["conversations"], row["cases"]]]
+
+    (fixed,) = [row for row in patterns if row["status"] == "resolved" and not row["conversations"]]
+    assert fixed["detected"] > 20 and fixed["fixed_in"] == "2.4"
+    assert demo.column(f"SELECT state FROM pattern_guards WHERE pattern_id = '{fixed['pattern_id']}'") == [
+        "verified"
+    ]
+    told = (demo.root.parent / "demo-output.txt").read_text(encoding="utf-8")
+    assert re.search(
+        rf"{fixed['pattern_id']} .*\n +Nobody reported this.* {fixed['detected']} chats.\n.*fixed in 2.4",
+        told,
+    )
 
     (unreported,) = [row for row in patterns if row["cause"] == "blank"]
     found = f"SELECT count(DISTINCT source_id) FROM findings WHERE pattern_id = '{unreported['pattern_id']}'"

@@ -8,7 +8,7 @@ from tests.support.driver import Driver
 
 @cache
 def _saved(folder):
-    Driver(folder / "demo").cli("demo")
+    (folder / "demo-output.txt").write_text(Driver(folder / "demo").cli("demo").stdout, encoding="utf-8")
     return shutil.copytree(folder / "demo", folder / "saved-demo")
 
 
