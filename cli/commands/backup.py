@@ -8,7 +8,7 @@ from failtrail.cli import kit
 @click.command("backup")
 @click.argument("target", metavar="[FOLDER|FILE.zip]", required=False, type=click.Path(path_type=Path))
 def command(target: Path | None) -> None:
-    """Save the workspace, but for its inbox, as one zip.
+    """Save the workspace as one zip file, without its inbox.
 
     By default it goes to backups/. It holds the workspace's secret, so keep it private.
     """

@@ -20,7 +20,9 @@ def command() -> None:
 @command.command("list")
 @click.option("--agent", help="Only this agent's.")
 @click.option("--pattern", "pattern_id", help="Only this pattern's.")
-@click.option("--status", type=click.Choice(["draft", "approved", "rejected"]))
+@click.option(
+    "--status", type=click.Choice(["draft", "approved", "rejected"]), help="Only those with this status."
+)
 def list_(agent: str | None, pattern_id: str | None, status: str | None) -> None:
     """List candidates, the most urgent pattern's first."""
     from failtrail.flows.regression.candidates import list_candidates
@@ -97,7 +99,7 @@ def _set_status(ids: tuple[str, ...], status: str, actor: str, reason: str | Non
 @click.argument("ids", nargs=-1, required=True)
 @kit.decision_options
 def approve(ids: tuple[str, ...], actor: str, reason: str | None) -> None:
-    """Put candidates in the suite. A pattern's id stands for its drafts."""
+    """Approve candidates as regression cases. A pattern's id stands for its drafts."""
     _set_status(ids, "approved", actor, reason)
 
 
@@ -139,7 +141,13 @@ def edit(candidate_id: str, actor: str, reason: str | None, **changes: Any) -> N
 
 
 @command.command()
-@click.option("--format", type=click.Choice(_FORMATS), default="copilot-studio", show_default=True)
+@click.option(
+    "--format",
+    type=click.Choice(_FORMATS),
+    default="copilot-studio",
+    show_default=True,
+    help="The tool that will run them.",
+)
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="A folder.  [default: candidates/export]"
 )

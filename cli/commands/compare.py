@@ -28,9 +28,10 @@ _SHOWN = 10
     help="The test set or eval.yaml, whose defects may be the cause.",
 )
 def command(base: str | None, new: str | None, agent: str | None, spec: Path | None) -> None:
-    """Compare two versions or runs, or the arms of one paired-preference run.
+    """Say whether one version or run does better than another.
 
-    With no names, the newest version is compared with the live one.
+    With no names, the newest version is compared with the live one. Name one paired-preference run
+    to compare its two sides.
     """
     from failtrail.flows.gate.compare import compare, compare_with_baseline
     from failtrail.flows.gate.waiving import the_agent

@@ -28,7 +28,7 @@ def command() -> None:
 @click.option("--pattern", "pattern_id", metavar="ID", help="Only with a finding in this pattern.")
 @click.option("--limit", type=click.IntRange(1), default=30, show_default=True, help="How many.")
 def list_(**filters: Any) -> None:
-    """The conversations, riskiest first."""
+    """List the conversations, riskiest first."""
     from failtrail.operations.conversations import list_conversations
 
     workspace, found = kit.workspace(), list_conversations(kit.db(), **filters)
@@ -50,7 +50,10 @@ def list_(**filters: Any) -> None:
 @click.argument("conversation_id")
 @click.option("--agent", help="Whose, if several agents use the id.")
 def show(conversation_id: str, agent: str | None) -> None:
-    """One chat with its findings. CONVERSATION_ID is its id in its source, its item_id, or a finding's id."""
+    """Show one chat with its findings.
+
+    CONVERSATION_ID is its id in its source, its item_id, or a finding's id.
+    """
     from failtrail.operations.conversations import show_conversation
 
     chat = show_conversation(kit.db(), conversation_id, agent)

@@ -9,7 +9,7 @@ from failtrail.cli import kit
 )
 @kit.decision_options
 def command(user: str, actor: str, reason: str | None) -> None:
-    """Remove a person, down to the bytes.
+    """Erase all that is stored about one person.
 
     This cannot be undone. Loading an old export does not bring them back.
     """

@@ -6,7 +6,7 @@ import click
 
 from failtrail.cli import kit
 from failtrail.reports.messages import ENGLISH, english
-from failtrail.reports.plain import counted
+from failtrail.reports.plain import counted, excerpt
 
 _STORED_AS = {"agent": "agent_quality", "test": "eval_setup", "infrastructure": "infrastructure"}
 
@@ -55,7 +55,7 @@ def list_command(limit: int | None, **filters: Any) -> None:
         rows = [
             vars(failure)
             | {
-                "input": (failure.input or "")[:60],
+                "input": excerpt(failure.input or "", 60),
                 "whose fault": ENGLISH.term("bucket", failure.bucket),
                 "root cause": ENGLISH.term("subtype", failure.subtype),
             }

@@ -12,7 +12,7 @@ from failtrail.model.errors import FailtrailError
 @click.option("--format", metavar="NAME", help="Read as this format or mapping, instead of recognising it.")
 @click.option("--dry-run", is_flag=True, help="Show what would be stored, and store nothing.")
 def command(paths: tuple[Path, ...], format: str | None, dry_run: bool, **labels: str | None) -> None:
-    """Recognise, redact, validate and store files or folders."""
+    """Load files or folders now, with personal data removed."""
     from failtrail.flows.ingest.files import ingest
 
     workspace = kit.workspace()

@@ -8,7 +8,7 @@ from failtrail.cli import kit, loading
 
 @click.group("loads")
 def command() -> None:
-    """See what was loaded; retract, relabel, admit or accept a load."""
+    """See which files were loaded, and correct or take back a load."""
 
 
 @command.command("list")

@@ -18,13 +18,16 @@ def command() -> None:
 @command.command("list")
 @click.option("--agent", help="Only this agent's.")
 @click.option(
-    "--status", type=click.Choice(["all", *_STATUSES]), default="all", help="open: not resolved or ignored."
+    "--status",
+    type=click.Choice(["all", *_STATUSES]),
+    default="all",
+    help="Only those with this status; open means neither resolved nor ignored.",
 )
 @click.option("--owner", help="Only those assigned to this person.")
 @click.option("--search", help="Words in the title, the owner, or any turn of its conversations.")
 @click.option("--limit", type=click.IntRange(min=1), help="How many.  [default: 30; all with --json]")
 def list_(limit: int | None, search: str | None, **filters: Any) -> None:
-    """The patterns, most urgent first."""
+    """List the patterns, most urgent first."""
     from failtrail.operations.patterns import list_patterns
 
     rows, _ = list_patterns(db := kit.db(), **filters)
@@ -60,7 +63,7 @@ def list_(limit: int | None, search: str | None, **filters: Any) -> None:
     "--examples", type=click.IntRange(min=0), default=5, show_default=True, help="How many members to quote."
 )
 def show(pattern_id: str, examples: int) -> None:
-    """One pattern: its evidence, examples and history. A merged id shows the pattern that took it over."""
+    """Show a pattern's evidence, examples and history. A merged id shows the pattern that took it over."""
     from failtrail.operations.patterns import show_pattern
 
     workspace = kit.workspace()
@@ -123,9 +126,11 @@ def show(pattern_id: str, examples: int) -> None:
 @click.option(
     "--examples", type=click.IntRange(min=0), default=5, show_default=True, help="How many members to quote."
 )
-@click.option("--language", type=click.Choice(["en", "zh"]), help="[default: the workspace's]")
+@click.option(
+    "--language", type=click.Choice(["en", "zh"]), help="The brief's language.  [default: the workspace's]"
+)
 def brief(pattern_id: str, examples: int, language: str | None) -> None:
-    """A Markdown issue for a tracker or a coding agent: the fault, evidence, fix and how to verify it."""
+    """Write a pattern up as a Markdown issue, for a tracker or a coding agent."""
     from failtrail.operations.briefs import write_brief
 
     text = write_brief(kit.db(), pattern_id, examples, language or kit.workspace().settings.language)
@@ -136,8 +141,8 @@ def brief(pattern_id: str, examples: int, language: str | None) -> None:
 @click.argument("pattern_id")
 @click.option("--title", help="A name of your own.")
 @click.option("--owner", help="Who will fix it.")
-@click.option("--status", type=click.Choice(_STATUSES), help="open lets each run set it again.")
-@click.option("--place", help=f"One of {', '.join(Place)}.")
+@click.option("--status", type=click.Choice(_STATUSES), help="Its status; open lets each run decide again.")
+@click.option("--place", help=f"Where the fix belongs: one of {', '.join(Place)}.")
 @click.option(
     "--fixed-in", metavar="VERSION", help="Resolve it; only this version or a newer one can reopen it."
 )

@@ -9,7 +9,7 @@ from failtrail.cli import kit, loading
 @click.argument("names", metavar="[SOURCE]...", nargs=-1)
 @click.option("--since", metavar="DATE", help="Read again from this day. Nothing is stored twice.")
 def command(names: tuple[str, ...], since: str | None) -> None:
-    """Fetch what is new from the sources under [sources], and apply the rules under [tickets]."""
+    """Fetch what is new from the services in your settings, and link tickets to agents."""
     from failtrail.flows.ingest.pulls import chosen_sources, pull_source, raise_failures
     from failtrail.flows.ingest.tickets import link_tickets
 

@@ -13,7 +13,9 @@ from failtrail.cli import kit
 @click.option(
     "--as-of", "--date", "as_of", metavar="DATE", help="Take in what happened up to the end of DATE."
 )
-@click.option("--language", type=click.Choice(["en", "zh"]), help="[default: the workspace's]")
+@click.option(
+    "--language", type=click.Choice(["en", "zh"]), help="The report's language.  [default: the workspace's]"
+)
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="A folder.  [default: reports/]"
 )

@@ -4,14 +4,16 @@ import click
 
 from failtrail.cli import kit, loading
 from failtrail.model.errors import FailtrailError
+from failtrail.reports.plain import counted
 
 
 @click.command("run")
 @click.option("--as-of", metavar="DATE", help="Take events up to the end of this day.  [default: now]")
 def command(as_of: str | None) -> None:
-    """Do the night's work now.
+    """Load what is new, find what went wrong, and write reports.
 
-    Pulls sources, loads inbox/, finds patterns, triages, drafts candidates, writes reports and notifies.
+    This is the nightly run. It pulls your sources, loads inbox/, finds patterns, triages failed tests,
+    drafts regression cases, writes reports and sends notifications.
     """
     from failtrail.flows.publish.breakdowns import open_for_run
 
@@ -26,6 +28,11 @@ def command(as_of: str | None) -> None:
         loading.tell(night.loads, night.reviews)
         for path in night.reports:
             kit.say(f"Report: {path}")
+        if not night.failures:
+            from failtrail.operations.patterns import list_patterns
+
+            _, total = list_patterns(kit.db(), status="open")
+            kit.say(f"{counted(total, 'open pattern')}." + " See `failtrail patterns list`." * bool(total))
 
     told = {name: getattr(night, name) for name in ("as_of", "loads", "reports", "reviews", "failures")}
     kit.emit(loading.totals(night.loads) | told, tell)

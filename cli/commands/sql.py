@@ -7,9 +7,16 @@ from failtrail.cli import kit
 
 @click.command("sql")
 @click.argument("query")
-@click.option("--format", "output", type=click.Choice(["table", "csv", "json", "parquet"]), default="table")
+@click.option(
+    "--format",
+    "output",
+    type=click.Choice(["table", "csv", "json", "parquet"]),
+    default="table",
+    show_default=True,
+    help="How to print the rows.",
+)
 def command(query: str, output: str) -> None:
-    """Run read-only SQL over all that is committed.
+    """Query your data with read-only SQL.
 
     QUERY may be - for standard input. `SHOW TABLES` lists the views.
     """
