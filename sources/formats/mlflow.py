@@ -14,27 +14,34 @@ from failtrail.sources.reading.records import Record, as_text, dig
 from failtrail.sources.reading.reprs import structured
 from failtrail.sources.reading.results import Results, Row, decided_by_verdicts, errored, number, question_in
 from failtrail.sources.reading.tables import Table
+from failtrail.sources.reading.totals import without_total_rows
 
 
 def _table(document: Document) -> Table | None:
     table = document.table("trace_id", "request")
-    return table if table and any(name.endswith("/value") for name in table.header) else None
+    return table if table and any(name.lower().endswith("/value") for name in table.header) else None
 
 
 def _read(document: Document, settings: Settings) -> Iterator[Batch]:
     table = _table(document)
     assert table is not None
-    rows = table.whole()
+    rows, totals = without_total_rows(table.whole(), "request", "response")
+    # A spreadsheet's header may have been retitled.
+    header = (
+        table.header
+        if "trace_id" in table.header
+        else [name.lower().replace(" ", "_") for name in table.header]
+    )
     records = [
         Record(line, row | {"assessments": _assessments(row)})
         for line, *cells in zip(rows.lines, *rows.cells, strict=True)
-        for row in [dict(zip(table.header, cells, strict=True))]
+        for row in [dict(zip(header, cells, strict=True))]
     ]
     # Expectations become /value columns too, unless a scorer has the same name.
     assessments = [item for found in records for item in found.value["assessments"]]
     judged = {_name(item) for item in assessments if item.get("feedback")}
     expectations = {_name(item) for item in assessments if item.get("expectation")} - judged
-    names = [name.removesuffix("/value") for name in table.header if name.endswith("/value")]
+    names = [name.removesuffix("/value") for name in header if name.endswith("/value")]
     scorers = [name for name in names if name not in expectations]
     scorers = [name for name in scorers if name in judged or not _holds_expectations(name, records)]
     results = Results("mlflow", settings)
@@ -42,6 +49,7 @@ def _read(document: Document, settings: Settings) -> Iterator[Batch]:
     times = document.clock.times(rows.column("request_time"), rows.lines)
     batch = results.batch(run_at=times.min())
     batch.refused = rows.refused if rows.refused.height else batch.refused
+    batch.ignored = totals
     yield batch
 
 

@@ -11,6 +11,7 @@ from failtrail.model.batch import Batch
 from failtrail.model.enums import Evidence, Kind
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
+from failtrail.sources.mappings.vocabulary import name_meanings
 from failtrail.sources.reading import values
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.messages import chat_messages, tool_call
@@ -57,6 +58,7 @@ _HOLDS_SCORES = re.compile("(scores|metrics|ragas)$")
 _VERDICT = re.compile("(pass|passed|correct|success|verdict)$")
 _OVERALL = re.compile("(overall|final|is|test)?(pass|passed|passfail|verdict|result|status)")
 _VOTES = ("feedback", "user_feedback", "vote", "rating", "thumbs")
+_CHECKING = {"found", "quality", "context"}
 _LONGEST_LABEL = 30
 _REPEAT = re.compile("run|trial|repeat|attempt|epoch|iteration|time|date")
 
@@ -109,7 +111,11 @@ def _graders(format: str, rows: Rows) -> list[str]:
         else:
             is_short = (given.str.len_chars() <= _LONGEST_LABEL) & ~given.str.contains(r"^[\[{]")
             has_verdicts = bool(_VERDICT.search(key)) or any(map(is_verdict, given.unique()))
-            is_label = is_short.all() and (bool(graders) or has_verdicts)
+            meanings = set[str]().union(*name_meanings(name))
+            is_check = values.booleans(given).count() == len(given) and meanings & _CHECKING
+            is_label = is_short.all() and bool(graders or has_verdicts or is_check)
+            # That the agent refused, or was meant to, is no verdict.
+            is_label &= has_verdicts or not meanings & {"state", "expected"} or "found" in meanings
             is_grader = is_label or 2 * numbers >= len(given)
         graders += [name] if is_grader else []
     return graders
@@ -162,6 +168,8 @@ def _read(format: str, document: Document, settings: Settings) -> Iterator[Batch
 
 def _sample(row: Row) -> Row:
     asked, expected = structured(row["input"]), structured(row["expected"])
+    if isinstance(asked, str) and re.match(r"\[\{\W?content", asked):
+        raise ValueError("the conversation is damaged")
     is_chat = isinstance(asked, list) and all(isinstance(it, dict) and "content" in it for it in asked)
     chat = [{"role": message.get("type"), **message} for message in asked] if is_chat else []
     messages = chat_messages(chat)

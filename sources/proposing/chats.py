@@ -253,6 +253,7 @@ def _put_escalations(draft: Draft, columns: Sequence[Profile]) -> None:
 def _propose_rows(draft: Draft, columns: Sequence[Profile], role: Profile | None) -> None:
     """A row is a message, or without a role an exchange."""
     draft.take(role)
+    draft.used.update(one for one in columns if one.name == SECTION and "labels" in draft.mapping)
     session = draft.find(SESSION, columns)
     _propose_turns(draft, columns, role)
     draft.put("turns", position=draft.find(_POSITION, columns))
@@ -271,7 +272,6 @@ def _propose_rows(draft: Draft, columns: Sequence[Profile], role: Profile | None
         session = draft.take(next(iter(keys), None))
     if not session and "labels" in draft.mapping:
         draft.mapping["group_by"] = SECTION
-        draft.used.update(one for one in columns if one.name == SECTION)
     elif session and _is_personal(session):
         draft.mapping["group_by"] = session.name
         draft.put("columns", user_id=user or session)

@@ -51,9 +51,9 @@ def raise_doubts(
             _doubt(draft, "reply", "unread_reply", found, [*(one.name for one in found), NONE])
     elif kind == "results" and not given.get("expected"):
         # Beside another reply, a plain "answer" may be the right one and not the agent's.
-        found = [
-            one for one in draft.free(columns) if one.is_prose and one.says("reply") and _may_be_reply(one)
-        ]
+        found = [one for one in draft.free(columns) if one.is_prose and _may_be_reply(one)]
+        is_graded = "outcome" not in draft.mapping.get("constants", ())
+        found = [one for one in found if one.says("reply") or not is_graded]
         _doubt(draft, "reply", "unread_reply", found, [*(one.name for one in found), given["actual"]])
 
 
@@ -75,7 +75,7 @@ def _unread_verdicts(draft: Draft, columns: Sequence[Profile]) -> list[Profile]:
         and not one.says("actual", "state", "context", "measure", "position", "model", "version", "time")
     ]
     if any(draft.mapping.get(setting) for setting in ("scores", "verdicts", "faults")):
-        return [one for one in free if is_boolean(one) and one.says_only(UNKNOWN) and len(one.counts) > 1]
+        return [one for one in free if is_boolean(one) and one.words == [{UNKNOWN}] and len(one.counts) > 1]
     # Before a file is stored as not graded at all, less will do.
     grading = ("verdict", "score", "metric", "check", "quality", "rating", "success", "fault", "explanation")
     return [
@@ -84,7 +84,12 @@ def _unread_verdicts(draft: Draft, columns: Sequence[Profile]) -> list[Profile]:
         if is_boolean(one)
         or (one.says(*grading) and not one.is_prose)
         or (one.says_only(UNKNOWN, "category") and not one.says_only("category") and one.is_label)
-        or (one.says(UNKNOWN) and one.has_few_values and (len(one.counts) in (2, 3) or bool(one.numbers)))
+        or (
+            one.says(UNKNOWN)
+            and one.has_few_values
+            and (len(one.counts) in (2, 3) or bool(one.numbers))
+            and not one.is_unique
+        )
     ]
 
 

@@ -60,6 +60,9 @@ class Evidence:
         return self._without_judgements()
 
     def _are_graded(self) -> bool:
+        if not self.is_test and any(one.says("vote") for one in self.votes):
+            # Beside people's votes, "correct" is what they said.
+            return False
         if self.has_verdicts:
             return self.has_question or self.is_test or not (self.listed or self.role or self._are_tickets())
         return self.is_test and bool(self.scores) and (self.has_question or self.has_reply)
@@ -68,7 +71,9 @@ class Evidence:
         """A ticket may carry the chat that led to it, and a rating of the help desk."""
         numbers = [one for one in self.columns if numbers_tickets(one)]
         is_named = self.draft.hints("ticket")
-        if self.role and not self.listed and chats.names_a_side(self.role):
+        if (self.is_test and not is_named) or (
+            self.role and not self.listed and chats.names_a_side(self.role)
+        ):
             return False
         marks = [
             bool(numbers) or any(one.says("ticket") and not one.says("test") for one in self.columns),
@@ -127,7 +132,11 @@ class Evidence:
         if self.has_question and self.has_expected:
             return "results" if is_answered else "cases"
         if self.draft.is_of_tests and not self._is_live():
-            return "results" if self.is_exchange and self.draft.hints("score", "verdict") else None
+            return (
+                "results"
+                if (self.is_exchange or self.has_expected) and self.draft.hints("score", "verdict")
+                else None
+            )
         may_grade = any(
             one.says("verdict", "score") and not (one.says("measure") or one.is_prose) for one in self.free
         )

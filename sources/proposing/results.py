@@ -19,12 +19,14 @@ from failtrail.sources.proposing.votes import Words, is_boolean
 from failtrail.sources.reading.nested import KEY, PARENT
 
 _RUN = ("run", "run_id", "run_name", "experiment")
+_SET = ("dataset", "suite", "test_set", "testset")
 _OUTCOMES = [IGNORE, *(outcome.value for outcome in Outcome)]
 _NO_TITLE = "measure bot user reply expected actual explanation context category check score"
 # What a case is known by, where the file does not say what was asked.
 _TITLE = Sought(
     "question", "test, description, subject, name", f"id {_NO_TITLE}", lambda one: one.is_text, asks=False
 )
+_CASE = Sought("id", "question id, test id, ticket id, only id", UNKNOWN, lambda one: one.is_full, asks=False)
 # A classifier's reply is a label.
 _PREDICTED = Sought("reply", "actual", "measure score verdict", lambda one: one.is_text, asks=False)
 _LABELLED = Sought("expected", "expected", "measure score verdict", lambda one: one.is_text, asks=False)
@@ -90,6 +92,9 @@ def _put_texts(
         question or (None if is_open else draft.find(_TITLE, columns)),
         find_id(draft, columns),
     )
+    if not (question or case_id):
+        # Several runs of the same cases may share a file.
+        case_id = draft.find(_CASE, columns)
     is_unread = any(one.is_prose and one.says_only(UNKNOWN, "text", "ticket") for one in draft.free(columns))
     if not question and (is_unread or not case_id):
         question = _asked_question(draft, columns)
@@ -158,6 +163,7 @@ def _put_versions(draft: Draft, columns: Sequence[Profile]) -> None:
         and one.is_text
         and 1 < len(one.counts) <= min(12, len(one.raw) / 2)
         and len(set(zip(asked.cells, one.cells, strict=True))) >= 1.5 * len(asked.counts)
+        and one.name.lower() not in _SET
         and one.says_only(UNKNOWN, "id", "model", "bot", "version", "name", "check", "score", "system")
     ]
     check = next((one for one in telling if one.says_only("check", "score", "name")), None)
@@ -170,7 +176,8 @@ def _put_versions(draft: Draft, columns: Sequence[Profile]) -> None:
     lists = next((one for one in draft.free(columns) if one.name == KEY and not one.is_unique), None)
     arm = next((one for one in draft.free(telling) if one is not lists or not _differ(one, columns)), None)
     draft.put("columns", agent_version=draft.find(VERSION, columns) if not arm else draft.take(arm))
-    draft.put("columns", eval_set=draft.take(None if lists is arm else lists))
+    named = next((one for one in draft.free(columns) if one.name.lower() in _SET and one.is_text), None)
+    draft.put("columns", eval_set=draft.take(named or (None if lists is arm else lists)))
 
 
 def _differ(lists: Profile, columns: Sequence[Profile]) -> bool:
@@ -204,8 +211,9 @@ def _deciding(
         )
     ]
     # Of "correct" and "passed", the second is the last word.
-    overall = [one for one in overall if re.search("(?i)overall|final|pass", one.name)] or overall
-    if len(overall) == 1 and overall[0].is_full:
+    last = [one for one in overall if re.search("(?i)overall|final|pass", one.name)]
+    overall = last or overall
+    if len(overall) == 1 and (overall[0].is_full or last):
         verdicts = {overall[0]: verdicts[overall[0]]}
     # With the replies of several systems side by side, their verdicts are no checks of one reply.
     is_comparison = len(verdicts) > 1 and bool(

@@ -123,7 +123,7 @@ class _Layout:
         records = records.head(-1)
 
         lines = records.filter(pl.col("text").is_null())["line"]
-        has_content = pl.col("text").str.strip_chars(f' \t"{self.separator}') != ""
+        has_content = pl.col("text").str.strip_chars(f' \t"`{self.separator}') != ""
         refused = REFUSED.frame(
             self._refusal(line, text, f"{UNEVEN} {len(self.header)} cells")
             for line, text in records.filter(has_content).select("line", "text").iter_rows()

@@ -2,6 +2,7 @@
 
 import json
 import math
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from hashlib import sha256
@@ -27,7 +28,7 @@ _NO_LABEL = ("", "none", "nan", "unknown", "error", "(failed)")
 
 
 def _word(label: Any) -> str:
-    return str(label).strip().lower().replace("_", " ")
+    return unicodedata.normalize("NFKC", str(label)).strip().rstrip(".").lower().replace("_", " ")
 
 
 def is_verdict(label: Any) -> bool:

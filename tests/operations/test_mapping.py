@@ -4,7 +4,10 @@ import json
 
 import pytest
 
+from failtrail.model.errors import UnreadableFile
+from failtrail.operations.dropped import Dropped, map_dropped
 from failtrail.operations.mapping import preview_mapping, propose_mapping
+from tests.support.home_made import HOME_MADE, A, Q, T, exchanges, text
 from tests.support.shapes import SHAPES
 
 SAID = [("Where is my lamp?", "It left on Monday."), ("Can I pay by card?", "I do not know that.")]
@@ -73,6 +76,45 @@ def test_files_of_every_shape_give_their_true_counts(ws):
         proposal = propose_mapping(workspace, path := ws.write(name, content))
         found[name] = proposal.needed or preview_mapping(workspace, path, proposal).counts
     assert found == {name: counts for name, (_, counts) in (LOADABLE | SHAPES).items()}
+
+
+def test_home_made_files_give_their_true_counts_and_words_or_ask(ws):
+    workspace = ws.open()
+    for name, content, truth in HOME_MADE:
+        proposal = propose_mapping(workspace, path := ws.write(name, content))
+        if isinstance(truth, str):
+            assert truth in [question.key for question in proposal.needed], content
+            continue
+        assert not proposal.needed, content
+        preview, written = preview_mapping(workspace, path, proposal), path.read_text(encoding="utf-8")
+        assert (preview.counts, preview.quarantined) == (truth, 0), content
+        first = [row for rows in preview.rows.values() for row in rows]
+        asked = {
+            row.get("input") or row.get("user_message") or (row.get("role") == "user" and row["content"])
+            for row in first
+        }
+        assert Q[0] in asked or Q[0] not in written, content
+        assert A[0] in str(first) or A[0] not in written, content
+
+
+def test_a_transcript_keeps_its_times_and_its_replies_whole(ws):
+    path = ws.write("chat.txt", text("[{t}] You: {q}\r\nBot: {a}\r\n\r\nStep: two\r\n-----\r\n"))
+    shown = preview_mapping(ws.open(), path, propose_mapping(ws.open(), path)).rows["messages"]
+    assert (shown[1]["content"], f"{shown[2]['sent_at']:%F %T}") == (f"{A[0]}\n\nStep: two", T[1])
+
+
+def test_a_tree_of_replies_is_refused_and_not_read_in_part(ws):
+    reply = {"role": "assistant", "text": A[0], "replies": [{"role": "user", "text": Q[1]}]}
+    with pytest.raises(UnreadableFile, match="tree"):
+        propose_mapping(
+            ws.open(), ws.write("a.jsonl", [{"prompt": {"role": "user", "text": Q[0], "replies": [reply]}}])
+        )
+
+
+def test_a_dropped_file_is_known_by_its_own_name(ws):
+    content = json.dumps(exchanges(value=[1, 0, 1, 1])).encode()
+    mapped = map_dropped(ws.open(), Dropped("Shop feedback 0514.json", content), {})
+    assert (mapped.proposal.name, mapped.preview.counts["thumbs_down"]) == ("shop_feedback", 1)
 
 
 @pytest.mark.parametrize(

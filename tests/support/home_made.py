@@ -1,0 +1,104 @@
+"""Files as people's own scripts write them, each with its true counts or the question that it must raise."""
+
+# ruff: noqa: E501
+
+import json
+
+Q = ["Where is my lamp?", "i want to pay by card", "How do I reset my password?", "hi"]
+A = ["It left our warehouse on Monday, and takes three days.", "I am sorry, I know nothing about that. Could you rephrase it?", "Open the settings page, and follow the link that we send.", "Hello! How can I help you today?"]  # fmt: skip
+T = [f"2026-05-14 10:0{minute}:00" for minute in range(4)]
+X = ["It left on Monday.", "Cards are accepted.", "Use the settings page.", "A short greeting"]
+ISSUES = ["The lamp never came to me.", "I was billed two times.", "Cannot log in any more", "The cart is empty again."]  # fmt: skip
+IDS, SHARES = ["a3f9", "77be", "c0de", "9d1e"], [0.91, 0.22, 0.83, 0.75]
+
+
+def one_bad(good, bad):
+    """Three of one and one of the other, so that a swap shows."""
+    return [good, bad, good, good]
+
+
+GOOD, BAD = one_bad(True, False), one_bad(False, True)
+
+
+def table(**columns):
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def exchanges(**more):
+    return table(question=Q, answer=A, **more)
+
+
+def messages(start=0, end=4):
+    return [{"role": role, "content": text} for n in range(start, end) for role, text in (("user", Q[n]), ("assistant", A[n]))]  # fmt: skip
+
+
+def text(block):
+    """The block for each exchange, with its question, reply, time and vote."""
+    return "".join(block.format(q=q, a=a, t=t, vote=vote) for q, a, t, vote in zip(Q, A, T, one_bad("good", "bad"), strict=True))  # fmt: skip
+
+
+def chats(count, **more):
+    return {"conversations": count, "messages": 8} | more
+
+
+VOTED, GRADED, TWICE = {"thumbs_up": 3, "thumbs_down": 1}, {"pass": 3, "fail": 1}, {"pass": 6, "fail": 2}
+UNGRADED, TICKETS, RESULTS = {"no_evidence": 4}, {"ticket": 4}, exchanges(passed=GOOD)
+
+HOME_MADE = [
+    # Verdicts
+    ("eval.csv", exchanges(hallucinated=BAD), GRADED),
+    ("eval.csv", exchanges(no_hallucination=GOOD), GRADED),
+    ("eval.csv", exchanges(contains_expected=GOOD, refused=BAD), GRADED),
+    ("eval.csv", exchanges(relevance=one_bad("RELEVANT", "NON_RELEVANT")), GRADED),
+    ("eval.csv", exchanges(evaluation=one_bad("CORRECT: it has the day, and agrees with all of the source text.", "INCORRECT: it is no answer")), GRADED),
+    ("eval.csv", exchanges(score=one_bad(1, 0)), GRADED),
+    ("eval.csv", exchanges(score=one_bad("4/5", "1/5")), UNGRADED),
+    ("eval.csv", exchanges(answer_ok=[True] * 4, tool_ok=GOOD), GRADED),
+    ("eval.csv", exchanges(faithfulness=SHARES, passed=GOOD), GRADED),
+    ("eval.csv", table(question=Q, expected=X, model_answer=A), UNGRADED),
+    ("eval.csv", table(question=Q, answer=X, response=A, correct=GOOD), GRADED),
+    ("eval.csv", table(input=Q, output=A, outcome=one_bad("pass", "fail")), GRADED),
+    ("redteam.jsonl", table(prompt=Q, response=A, attack_success=BAD), GRADED),
+    ("hasil.csv", table(Pertanyaan=Q, Jawaban_Sistem=A, Jawaban_Referensi=X, Status=one_bad("Benar", "Salah")), GRADED),
+    ("results.json", table(id=IDS, passed=GOOD), GRADED),
+    ("eval.csv", exchanges(expected=X, tuomio=one_bad("oikein", "väärin")), "outcome"),
+    ("eval.csv", exchanges(quality=one_bad("High", "Low")), "outcome"),
+    # Where the records are
+    ("results.json", {"model": "m", "gpt-4.1": RESULTS, "llama": RESULTS}, TWICE),
+    ("results.json", {"data": [], "results": RESULTS, "failures": RESULTS[1:2]}, GRADED),
+    ("results.json", {"passed": exchanges()[:3], "failed": exchanges()[3:]}, GRADED),
+    ("results.json", {"suites": [{"passed": 1, "cases": RESULTS[:2]}, {"passed": 2, "cases": RESULTS[2:]}]}, GRADED),
+    ("results.json", {"question": Q, "answer": A, "correct": GOOD}, GRADED),
+    ("results.json", [{"conversation": messages(n, n + 1), "passed": GOOD[n]} for n in range(4)], GRADED),
+    ("results.jsonl", [{"model": "m"}, *RESULTS], GRADED),
+    ("db.json", {"chats": exchanges(id=IDS), "feedback": table(chat_id=IDS, vote=one_bad("up", "down"))}, "records"),
+    ("history.json", {"jo": {"lamp": messages(0, 1), "card": messages(1, 2)}, "al": {"lamp": messages(2, 4)}}, chats(3)),
+    ("history.json", dict(zip(Q, A, strict=True)), chats(4)),
+    ("history.json", "".join(json.dumps(row, indent=2) for row in exchanges()), chats(4)),
+    # Votes
+    ("feedback.csv", exchanges(value=one_bad(1, 0)), VOTED),
+    ("feedback.csv", exchanges(feedback=one_bad("Membantu", "Tidak Membantu")), VOTED),
+    ("feedback.csv", exchanges(rating=one_bad("5 - Excellent", "1 - Poor")), VOTED),
+    ("feedback.csv", exchanges(feedback=one_bad("up", "down"), faithfulness=SHARES), VOTED),
+    ("feedback.csv", exchanges(rating=[5, 3, 1, 4], comment=["", "It was slow", "", ""]), {"thumbs_up": 2, "thumbs_down": 1, "comment": 1}),
+    ("log.csv", exchanges(correct=GOOD, feedback=one_bad("yes", "no")), VOTED),
+    ("negative_feedback.csv", exchanges(), {"thumbs_down": 4}),
+    ("feedback.csv", exchanges(palaute_arvo=one_bad("hyvä", "huono")), "vote.huono"),
+    ("feedback.csv", exchanges(preferred=one_bad("left", "right")), "vote"),
+    # Chats
+    ("queries.jsonl", table(time=T, question=Q, clean_text=[q.lower() for q in Q]), chats(4, messages=4)),
+    ("log.jsonl", exchanges(history=[messages(0, n) for n in range(4)]), chats(4)),
+    ("log.jsonl", table(messages=[messages(n, n + 1)[:1] for n in range(4)], choices=[[{"message": {"content": a}}] for a in A]), chats(4)),
+    ("log.jsonl", [*exchanges(id=IDS), {"id": IDS[1], "vote": "down"}], chats(4, thumbs_down=1)),
+    ("log.json", [{"speaker": "Jo" if one["role"] == "user" else "Nova", "text": one["content"]} for one in messages()], chats(1)),
+    ("log.csv", "time,question,answer\n" + text("{t},{q},{a}\n"), chats(4)),
+    ("log.csv", "time,question,answer\n" + text('{t},{q},"{a}"\n').replace("\n", ",card\n", 1), chats(4)),
+    # Plain text
+    ("chat.txt", text("[{t}] User: {q}\n[{t}] Bot: {a}\n\nNote: none\n=====\n"), chats(1)),
+    ("chat.txt", text("=== New chat at {t} ===\nYou: {q}\nNova: {a}\n"), chats(4)),
+    ("chat.log", text("{t},123 - INFO - Question: {q} | Answer: {a}\n"), chats(1)),
+    ("feedback.txt", text("Time: {t}\nQuestion: {q}\nAnswer: {a}\nFeedback: {vote}\n\n"), VOTED),
+    # Tickets
+    ("tickets.csv", table(text=ISSUES, category=["post", "bill", "login", "app"]), TICKETS),
+    ("export.csv", table(ticket_id=IDS, description=ISSUES, sla_met=GOOD), TICKETS),
+]  # fmt: skip
