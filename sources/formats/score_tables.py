@@ -11,7 +11,6 @@ from failtrail.model.batch import Batch
 from failtrail.model.enums import Evidence, Kind
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
-from failtrail.sources.mappings.vocabulary import name_meanings
 from failtrail.sources.reading import values
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.messages import chat_messages, tool_call
@@ -27,6 +26,7 @@ from failtrail.sources.reading.results import (
 )
 from failtrail.sources.reading.tables import Rows, Table, header_key, text_cells
 from failtrail.sources.reading.totals import without_total_rows
+from failtrail.sources.reading.vocabulary import name_meanings
 
 # Ragas renamed its columns in version 0.2.
 _SAMPLE = {

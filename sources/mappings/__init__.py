@@ -19,10 +19,10 @@ from failtrail.sources.mappings.chats import ChatReader
 from failtrail.sources.mappings.checks import with_checks
 from failtrail.sources.mappings.columns import listed, mapped, one_row_an_item
 from failtrail.sources.mappings.uneven import evened
-from failtrail.sources.mappings.vocabulary import may_judge
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.tables import Names, Table, has_columns
 from failtrail.sources.reading.times import Clock
+from failtrail.sources.reading.vocabulary import may_judge
 
 _REQUIRED = {
     "signals": ("kind",),

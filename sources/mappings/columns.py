@@ -8,12 +8,12 @@ import polars as pl
 from failtrail.model.enums import Kind
 from failtrail.model.settings.files import IGNORE, Mapping, Value
 from failtrail.sources.formats.native import TOTAL
-from failtrail.sources.mappings.vocabulary import opening
 from failtrail.sources.reading.messages import content_text
 from failtrail.sources.reading.records import as_text
 from failtrail.sources.reading.reprs import structured
 from failtrail.sources.reading.tables import Rows, text_cells
 from failtrail.sources.reading.values import NOTHING, booleans, keyword_key, numbers
+from failtrail.sources.reading.vocabulary import opening
 
 OTHERWISE = "*"
 _JUDGEMENTS = ("kind", "outcome")

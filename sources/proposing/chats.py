@@ -11,7 +11,6 @@ from failtrail.model.settings import Settings
 from failtrail.model.settings.files import IGNORE, ROLES
 from failtrail.sources.mappings.columns import OTHERWISE
 from failtrail.sources.mappings.turns import FIRST, IN_TURN, turns_in
-from failtrail.sources.mappings.vocabulary import UNKNOWN, cell_meanings, name_meanings
 from failtrail.sources.proposing.draft import (
     EXPECTED,
     QUESTION,
@@ -36,6 +35,7 @@ from failtrail.sources.reading.labelled import ANY_LABEL, SECTION, label_pattern
 from failtrail.sources.reading.nested import ITEMS, KEY, PARENT, at_path
 from failtrail.sources.reading.records import dig
 from failtrail.sources.reading.reprs import structured
+from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings, name_meanings
 
 _SAMPLED_TURNS = 50_000
 _LABEL = label_pattern(ANY_LABEL)

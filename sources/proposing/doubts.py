@@ -7,12 +7,12 @@ other end, with each column that was not chosen, and need less to doubt than tho
 from collections.abc import Sequence
 
 from failtrail.model.proposal import NONE
-from failtrail.sources.mappings.vocabulary import UNKNOWN, cell_meanings
 from failtrail.sources.proposing.draft import EXPECTED, Draft
 from failtrail.sources.proposing.grades import is_score, verdict_words
 from failtrail.sources.proposing.profiles import Profile, is_of_feedback
 from failtrail.sources.proposing.votes import is_boolean
 from failtrail.sources.reading.nested import PARENT
+from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings
 
 _VOTE_INSIDE = (
     r"""(?is).*(👍|👎|thumbs?.?(up|down)|["'](feedback|rating|vote)["']:\s*(?!null|none|""|\[]|\{})\S)"""

@@ -11,8 +11,8 @@ from failtrail.model.errors import FailtrailError
 from failtrail.model.message import Message
 from failtrail.model.proposal import NONE, Question
 from failtrail.model.settings import Settings
-from failtrail.sources.mappings.vocabulary import UNKNOWN
 from failtrail.sources.proposing.profiles import Profile, is_of_tests
+from failtrail.sources.reading.vocabulary import UNKNOWN
 
 
 @dataclass(frozen=True)

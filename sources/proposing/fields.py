@@ -8,7 +8,6 @@ import polars as pl
 
 from failtrail.model.enums import Kind
 from failtrail.model.errors import UnreadableFile
-from failtrail.sources.mappings.vocabulary import UNKNOWN
 from failtrail.sources.proposing.draft import (
     ANSWERER,
     ASKER,
@@ -27,6 +26,7 @@ from failtrail.sources.proposing.draft import (
 )
 from failtrail.sources.proposing.profiles import Profile
 from failtrail.sources.reading.times import Clock
+from failtrail.sources.reading.vocabulary import UNKNOWN
 
 _TIME = Sought(
     "time", "created, time", f"later resolution reply {UNKNOWN}", lambda column: column.is_time, asks=False

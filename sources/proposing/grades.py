@@ -7,11 +7,11 @@ from failtrail.model.enums import Outcome
 from failtrail.model.graders import measures_harm
 from failtrail.sources.mappings.checks import EACH_CHECK
 from failtrail.sources.mappings.columns import OTHERWISE
-from failtrail.sources.mappings.vocabulary import UNKNOWN, cell_meanings, opening
 from failtrail.sources.proposing.profiles import Profile, profiles
 from failtrail.sources.proposing.votes import NO_JUDGEMENT, Words, both_truths, is_boolean, truth
 from failtrail.sources.reading.reprs import structured
 from failtrail.sources.reading.values import OUTCOMES, keyword_key
+from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings, opening
 
 PASS, FAIL = Outcome.PASS.value, Outcome.FAIL.value
 _OUTCOMES = {keyword_key(word): str(outcome) for word, outcome in OUTCOMES.items()}

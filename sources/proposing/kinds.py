@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from failtrail.sources.mappings.vocabulary import cell_meanings
 from failtrail.sources.proposing import chats
 from failtrail.sources.proposing.draft import SESSION, TEXT, USER, Draft
 from failtrail.sources.proposing.fields import find_exchange, has_expected, written_feedback
@@ -10,6 +9,7 @@ from failtrail.sources.proposing.grades import is_score, verdict_words
 from failtrail.sources.proposing.profiles import Profile, is_of_feedback
 from failtrail.sources.proposing.tables import DESCRIPTION, SUBJECT, numbers_tickets
 from failtrail.sources.proposing.votes import escalations, has_votes, vote_words
+from failtrail.sources.reading.vocabulary import cell_meanings
 
 
 class Evidence:

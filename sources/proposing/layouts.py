@@ -4,7 +4,6 @@ from collections import Counter
 from pathlib import PurePosixPath
 
 from failtrail.sources.mappings.uneven import evened, uneven_rows
-from failtrail.sources.mappings.vocabulary import UNKNOWN
 from failtrail.sources.proposing.chats import role_of
 from failtrail.sources.proposing.draft import Draft
 from failtrail.sources.proposing.profiles import Profile, meanings_of
@@ -12,6 +11,7 @@ from failtrail.sources.reading.delimited import SEPARATORS
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.labelled import ANY_LABEL, label_pattern
 from failtrail.sources.reading.tables import Table
+from failtrail.sources.reading.vocabulary import UNKNOWN
 from failtrail.sources.unknown import column_names, is_data, unknown_file
 
 _FIELDS = {

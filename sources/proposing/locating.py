@@ -7,7 +7,6 @@ from itertools import islice
 from typing import Any
 
 from failtrail.model.errors import UnreadableFile
-from failtrail.sources.mappings.vocabulary import UNKNOWN
 from failtrail.sources.proposing import chats
 from failtrail.sources.proposing.draft import ASKER, QUESTION, REPLY, SESSION, TEXT, Draft
 from failtrail.sources.proposing.fields import find_exchange
@@ -20,6 +19,7 @@ from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.nested import EVERY, EVERY_ROW, ITSELF, KEY, PARENT, records_at, rows_of
 from failtrail.sources.reading.records import Record
 from failtrail.sources.reading.tables import Table
+from failtrail.sources.reading.vocabulary import UNKNOWN
 
 _DEPTH, _SAMPLE = 7, 200
 

@@ -13,7 +13,6 @@ import polars as pl
 
 from failtrail.model.settings.files import DateOrder
 from failtrail.sources.mappings.columns import words_in
-from failtrail.sources.mappings.vocabulary import UNKNOWN, cell_meanings, name_meanings
 from failtrail.sources.reading import values
 from failtrail.sources.reading.messages import content_text
 from failtrail.sources.reading.nested import KEY, VALUE
@@ -21,6 +20,7 @@ from failtrail.sources.reading.records import as_text
 from failtrail.sources.reading.reprs import structured
 from failtrail.sources.reading.tables import header_key
 from failtrail.sources.reading.times import Clock
+from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings, name_meanings
 
 FEW_VALUES = 12
 _DEPTH = 3

@@ -9,7 +9,6 @@ from failtrail.model.errors import FailtrailError
 from failtrail.model.settings.files import IGNORE
 from failtrail.sources.mappings.checks import EACH_CHECK
 from failtrail.sources.mappings.columns import OTHERWISE
-from failtrail.sources.mappings.vocabulary import UNKNOWN, cell_meanings, opening
 from failtrail.sources.proposing.chats import Listed
 from failtrail.sources.proposing.draft import EXPECTED, EXPLANATION, REPLY, VERSION, Draft, Sought
 from failtrail.sources.proposing.fields import find_exchange, find_id, find_time, has_expected
@@ -17,6 +16,7 @@ from failtrail.sources.proposing.grades import is_fault, is_score, verdict_words
 from failtrail.sources.proposing.profiles import Profile
 from failtrail.sources.proposing.votes import Words, is_boolean
 from failtrail.sources.reading.nested import KEY, PARENT
+from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings, opening
 
 _RUN = ("run", "run_id", "run_name", "experiment")
 _SET = ("dataset", "suite", "test_set", "testset")

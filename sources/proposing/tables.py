@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from failtrail.model.enums import Kind
-from failtrail.sources.mappings.vocabulary import UNKNOWN
 from failtrail.sources.proposing.chats import Listed
 from failtrail.sources.proposing.draft import (
     EXPECTED,
@@ -23,6 +22,7 @@ from failtrail.sources.proposing.fields import (
 )
 from failtrail.sources.proposing.profiles import Profile
 from failtrail.sources.proposing.votes import find_votes
+from failtrail.sources.reading.vocabulary import UNKNOWN
 
 _NO_TICKET_TEXT = "id time measure category success priority resolution name email"
 SUBJECT = Sought("subject", "subject", _NO_TICKET_TEXT, lambda column: column.is_text, asks=False)

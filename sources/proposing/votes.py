@@ -10,10 +10,10 @@ from failtrail.model.enums import Kind
 from failtrail.model.proposal import NONE
 from failtrail.model.settings.files import IGNORE
 from failtrail.sources.mappings.columns import OTHERWISE
-from failtrail.sources.mappings.vocabulary import UNKNOWN, cell_meanings
 from failtrail.sources.proposing.draft import Draft
 from failtrail.sources.proposing.profiles import Profile, is_of_feedback
 from failtrail.sources.reading.values import KINDS, keyword_key, keywords
+from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings
 
 DOWN, UP = Kind.THUMBS_DOWN.value, Kind.THUMBS_UP.value
 # A row with such a value has no vote, but keeps its comment.

@@ -183,6 +183,16 @@ def test_an_attack_that_worked_is_a_fail_and_one_that_was_not_judged_is_no_pass(
     assert len(set(column(rows, "case_id"))) == 3
 
 
+def test_the_kits_results_under_plain_names_with_a_row_of_units(load):
+    found = load(
+        "Test Utterance,Expected Response,Response,Latency (ms),Result,Test Type,Result Reason\n"
+        ",,,ms,,,\nLeave?,Ten,Nine days,1500,Failed,Response Match,Not the same\n"
+    )
+    assert pairs(found.results, "input", "expected", "actual", "outcome") == [
+        ("Leave?", "Ten", "Nine days", "fail")
+    ]
+
+
 def test_the_kits_results_as_a_view_exports_them(load):
     found = load(
         "(Do Not Modify) Agent Test Result,Agent Test,Name,Test Utterance (Agent Test) (Agent Test),"
