@@ -65,6 +65,17 @@ def json_option(function: Function) -> Function:
     return click.option("--json", is_flag=True, expose_value=False, callback=_note_json, help=about)(function)
 
 
+def _note_workspace(context: click.Context, _: click.Parameter, folder: str | None) -> None:
+    if folder is not None:
+        context.meta["workspace"] = folder
+
+
+def workspace_option(function: Function) -> Function:
+    """Lets -w follow the command too. The program's own help describes it."""
+    option = click.option("-w", "--workspace", hidden=True, expose_value=False, callback=_note_workspace)
+    return option(function)
+
+
 def decision_options(function: Function) -> Function:
     by = click.option("--by", "actor", default=getpass.getuser, help="Who decides.  [default: your login]")
     return by(click.option("--reason", help="Why.")(function))

@@ -1,5 +1,6 @@
 """The `failtrail` program: finds the commands, and tells failures plainly."""
 
+import difflib
 import gc
 import importlib
 import io
@@ -14,8 +15,26 @@ from failtrail.cli import commands, kit
 from failtrail.model.errors import describe
 from failtrail.reports.plain import printable
 
+# A command that is named nowhere here is listed last.
+_SECTIONS = {
+    "Start here": ("demo", "init", "map", "ingest", "run", "review"),
+    "See what goes wrong": ("patterns", "conversations", "signals", "report", "sql"),
+    "Test and release": ("gate", "triage", "failures", "compare", "candidates", "reevaluate", "release"),
+    "Look after test sets": ("cases", "manifest", "waive", "lint"),
+    "Run it every night": ("serve", "deploy", "status", "pull", "login", "backup", "restore"),
+}
+
 
 class Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        others = [name for name in self.list_commands(ctx) if name not in sum(_SECTIONS.values(), ())]
+        for title, names in (*_SECTIONS.items(), ("More", others)):
+            found = {name: command for name in names if (command := self.get_command(ctx, name))}
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{name:<13}", one.get_short_help_str(200)) for name, one in found.items()]
+                )
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [module.name for module in pkgutil.iter_modules(commands.__path__)]
 
@@ -26,7 +45,15 @@ class Commands(click.Group):
         for leaf in command.commands.values() if isinstance(command, click.Group) else [command]:
             if cmd_name != "serve" and not any(option.name == "json" for option in leaf.params):
                 kit.json_option(leaf)
+            if not any(option.name == "workspace" for option in leaf.params):
+                kit.workspace_option(leaf)
         return command
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        names = self.list_commands(ctx)
+        if args[0] not in names and (close := difflib.get_close_matches(args[0], names, n=1)):
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {close[0]!r}?")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -53,9 +80,9 @@ class Commands(click.Group):
 @click.version_option(package_name="failtrail")
 @click.pass_context
 def failtrail(context: click.Context, workspace: str) -> None:
-    """Turn eval exports and production feedback into failure patterns, verdicts and regression cases.
+    """Learn what your AI agent does wrong, from its chat logs, feedback and test results.
 
-    New here? Try `failtrail demo`.
+    New here? Try `failtrail demo`. For help on one command, run `failtrail COMMAND --help`.
     """
     context.meta["workspace"] = workspace
 

@@ -69,7 +69,7 @@ class Candidate:
 @dataclass(kw_only=True)
 class StoredCandidate(Candidate):
     item_id: str = column("The signal.")
-    symptom: str | None = column("How the agent failed.")
+    symptom: str | None = column("What went wrong.")
 
 
 @dataclass(kw_only=True)

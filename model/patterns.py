@@ -15,9 +15,10 @@ class _Standing:
     priority: float = column("Higher is more urgent; 0 when resolved or ignored.", 0)
     priority_reason: str | None = column("How the priority comes about.", None)
     hypothesis: str | None = column(
-        "coverage_gap, possible_regression, agent_quality, eval_setup or null.", None
+        "Whose fault it likely is: agent_quality, coverage_gap, possible_regression, eval_setup or infrastructure.",
+        None,
     )
-    evidence: str | None = column("What the hypothesis rests on.", None)
+    evidence: str | None = column("The evidence for whose fault it is.", None)
     next_step: str | None = column("What to do about it.", None)
     suggested_place: str | None = column("Where the evidence says that the fix belongs.", None)
     fixed_in: str | None = column("The version that holds the fix.", None)
@@ -91,7 +92,7 @@ class Alert:
     pattern_id: str | None = column("The pattern.", None)
     alert_id: str = column("The alert.")
     scope: str = column("pattern, symptom (across subjects) or agent (all negative feedback).", "pattern")
-    symptom: str | None = column("The symptom, if that is the scope.", None)
+    symptom: str | None = column("What went wrong, if that is the scope.", None)
     kind: str = column("new, spike or regressed.")
     day: date = column("The day on which it happened, whenever it was noticed.")
     last_day: date = column("The last day on which the spike was still high.")

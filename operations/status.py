@@ -111,6 +111,11 @@ def _about_open_files(workspace: Workspace) -> list[str]:
 
 
 def _about_new_agent(name: str, known: set[str]) -> str:
+    if name == "default":
+        return (
+            'Files that name no agent were loaded under the name "default". To name it, add '
+            '[agents.NAME] with aliases = ["default"] in failtrail.toml; to keep it, add [agents.default].'
+        )
     alike = difflib.get_close_matches(name, known - {name}, n=1, cutoff=0.5)
     advice = (
         f'If it is "{alike[0]}", add it to that agent\'s aliases'

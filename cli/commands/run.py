@@ -32,7 +32,10 @@ def command(as_of: str | None) -> None:
             from failtrail.operations.patterns import list_patterns
 
             _, total = list_patterns(kit.db(), status="open")
-            kit.say(f"{counted(total, 'open pattern')}." + " See `failtrail patterns list`." * bool(total))
+            if total:
+                kit.say(f"{counted(total, 'open pattern')}. See `failtrail patterns list`.")
+            else:
+                kit.say("No pattern is open. `failtrail status` shows what has been loaded.")
 
     told = {name: getattr(night, name) for name in ("as_of", "loads", "reports", "reviews", "failures")}
     kit.emit(loading.totals(night.loads) | told, tell)

@@ -109,7 +109,7 @@ def _failure_rows(db: Reader, agent: str) -> list[Cells]:
             "id": one.trial_id,
             "suggested": say(
                 "list.labelled",
-                label=_coded(say, one.suggested_bucket, "bucket"),
+                label=say.term("bucket", one.suggested_bucket),
                 text=_coded(say, one.suggested_subtype, "subtype"),
             ),
             "evidence": say.message(one.diagnosis),

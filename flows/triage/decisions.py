@@ -78,10 +78,12 @@ def _apply(db: Writer, trial_ids: list[str]) -> None:
 
 def _check_choice(bucket: str | None, subtype: str | None) -> None:
     if bucket is not None and bucket not in SUBTYPES:
-        raise FailtrailError(f"There is no such bucket. Choose from {', '.join(SUBTYPES)}.")
+        raise FailtrailError(f"Whose fault is it? Choose from {', '.join(SUBTYPES)}.")
     allowed = SUBTYPES[bucket] if bucket else tuple(BUCKET_OF)
     if subtype is not None and subtype not in allowed:
-        raise FailtrailError(f"{bucket or 'Triage'} has no such subtype. Choose from {', '.join(allowed)}.")
+        raise FailtrailError(
+            f"That is not a root cause{f' under {bucket}' if bucket else ''}. Choose from {', '.join(allowed)}."
+        )
 
 
 def _subtype_within(bucket: str, diagnosis: dict[str, Any]) -> str:

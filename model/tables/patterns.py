@@ -8,7 +8,7 @@ PATTERN_ID = Column("pattern_id", TEXT, "The pattern; null while the item is in 
 TEXT_ID = Column("text_id", TEXT, "A hash of the words that say what the item is about; null without any.")
 UNIT_ID = Column("unit_id", TEXT, "What size counts: the conversation, else the signal; a trial's case.")
 CAUSE = Column("cause", TEXT, "A fault that is not about the subject, such as an error code.")
-SYMPTOM = Column("symptom", TEXT, "How the agent failed.")
+SYMPTOM = Column("symptom", TEXT, "What went wrong.")
 NIGHT = Column("night", INTEGER, "Which of the agent's groupings it belongs to, counted from 1.")
 
 MEMBERS = Table(
@@ -52,7 +52,7 @@ PATTERNS = Table(
         ),
         SYMPTOM,
         Column("language", TEXT, "The title's language: en or zh."),
-        Column("title", TEXT, "The subject and the main symptom.", personal=True),
+        Column("title", TEXT, "The subject, and what went wrong most often.", personal=True),
         Column("titled_size", INTEGER, "How many members it had when its subject was worded."),
         Column("merged_into", TEXT, "The living pattern that took this one over; null while it lives."),
         Column("created_at", TIME, "The moment of the run that found it."),

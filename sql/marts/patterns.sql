@@ -48,9 +48,9 @@ LEFT JOIN store.assessments AS assessed USING (pattern_id)
 LEFT JOIN decided USING (pattern_id);
 COMMENT ON VIEW patterns IS 'One row is a pattern, as of the last run or decision. Every id ever issued has a row: filter on is_active.';
 COMMENT ON COLUMN patterns.pattern_id IS 'The pattern.';
-COMMENT ON COLUMN patterns.title IS 'What a person named it, else its subject and main symptom.';
+COMMENT ON COLUMN patterns.title IS 'What a person named it, or else its subject and what went wrong.';
 COMMENT ON COLUMN patterns.status IS 'new, ongoing, escalating, resolved, regressed or ignored; merged or dissolved once it has no members.';
-COMMENT ON COLUMN patterns.evidence IS 'What the hypothesis rests on.';
+COMMENT ON COLUMN patterns.evidence IS 'The evidence for whose fault it is.';
 COMMENT ON COLUMN patterns.owner IS 'Whom it was assigned to.';
 COMMENT ON COLUMN patterns.place IS 'Where a person decided that the fix belongs.';
 COMMENT ON COLUMN patterns.comment IS 'Conversations with a comment.';

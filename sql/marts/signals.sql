@@ -10,4 +10,4 @@ COMMENT ON COLUMN signals.signal_id IS 'The signal, the same through its edits.'
 COMMENT ON COLUMN signals.agent IS 'The agent; null for a ticket that nothing links to one.';
 COMMENT ON COLUMN signals.is_dismissed IS 'True if a person said that it is not about the agent.';
 COMMENT ON COLUMN signals.is_counted IS 'True if it is linked to an agent and not dismissed.';
-COMMENT ON COLUMN signals.symptom IS 'How the agent failed; null for a thumbs-up, and until a run has read it.';
+COMMENT ON COLUMN signals.symptom IS 'What went wrong; null for a thumbs-up, and until a run has read it.';

@@ -27,6 +27,6 @@ GROUP BY suggested_bucket, suggested_subtype, confidence, is_by_model;
 COMMENT ON VIEW triage_agreement IS 'One row is a kind of suggestion, and how often people upheld it.';
 COMMENT ON COLUMN triage_agreement.is_by_model IS 'True where the judge decided the suggestion.';
 COMMENT ON COLUMN triage_agreement.reviewed IS 'Distinct failures that a person decided on. Carried decisions do not count.';
-COMMENT ON COLUMN triage_agreement.upheld IS 'Those whose bucket the person kept.';
-COMMENT ON COLUMN triage_agreement.subtype_upheld IS 'Those whose subtype the person kept too.';
+COMMENT ON COLUMN triage_agreement.upheld IS 'Those on which the person agreed whose fault it is.';
+COMMENT ON COLUMN triage_agreement.subtype_upheld IS 'Those whose root cause the person kept too.';
 COMMENT ON COLUMN triage_agreement.upheld_rate IS 'upheld / reviewed.';

@@ -41,5 +41,5 @@ COMMENT ON COLUMN turns.tool_name IS 'On the result of a tool, the tool.';
 COMMENT ON COLUMN turns.tool_calls IS 'The tools that the agent called in this message.';
 COMMENT ON COLUMN turns.is_critical IS 'True for the first message where the agent went wrong.';
 COMMENT ON COLUMN turns.is_cascade IS 'True for a later faulty message, which is not a failure of its own.';
-COMMENT ON COLUMN turns.failure_kind IS 'The kind of failure on the critical turn, cascade on later faulty ones, else null.';
+COMMENT ON COLUMN turns.failure_kind IS 'What went wrong, on the first bad reply. It is cascade on later faulty ones.';
 COMMENT ON COLUMN turns.risk IS 'On a reply with text, how likely it is to have failed, from 0 to 1.';

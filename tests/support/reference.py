@@ -55,7 +55,7 @@ def _commands() -> Iterator[str]:
     yield "# Commands"
     yield (
         "`failtrail COMMAND --help` prints the same as this page. A command exits with 1 if it fails and with 2 "
-        "if it is used wrongly. Name the workspace before the command, as in `failtrail -w support run`."
+        "if it is used wrongly. `-w` and `--json` can stand before or after any command."
     )
     yield _options(root)
     yield _table(
