@@ -1,6 +1,6 @@
 """How well patterns match people's labels, through `ingest`, `run` and `sql`.
 
-uv run python -m benchmarks.clustering [public] [small] [variations] [nights] [backlog]
+uv run python -m benchmarks.clustering [public] [small] [variations] [hard] [nights] [backlog]
     [--peer PYTHON_WITH_BERTOPIC] [--texts 1000000]
 """
 
@@ -28,6 +28,7 @@ from benchmarks.texts import (
     rare_subject,
     write_signals,
 )
+from benchmarks.variations import hard_sets
 
 PUBLIC = ("banking77", "clinc150", "smp2017_zh")
 _BERTOPIC = """
@@ -155,6 +156,12 @@ def variation_sets() -> dict[str, list[list[Row]]]:
     return {name: [rows] for name, rows in sets.items()}
 
 
+def hard(options: argparse.Namespace) -> None:
+    for half, name in enumerate(("The half that the rules were chosen on", "The other half")):
+        print(f"{name}:\n")
+        compare(hard_sets(half), options.peer)
+
+
 def arrivals(rows: list[Row], seed: int = 0) -> list[list[Row]]:
     """Ten nights' rows; half of the subjects start after the first night."""
     rng, labels = random.Random(seed), sorted({label for _, label in rows} - {""})
@@ -208,6 +215,7 @@ def main(words: Sequence[str] = ()) -> None:
         "public": public,
         "small": lambda options: compare(small_sets(), options.peer),
         "variations": lambda options: compare(variation_sets(), options.peer),
+        "hard": hard,
         "nights": nights,
         "backlog": backlog,
     }

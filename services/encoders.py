@@ -28,6 +28,14 @@ class LocalEncoder:
         """Changes when the model's files do."""
         return stamp_of(locate(self.name)[1])
 
+    @property
+    def vocabulary(self) -> frozenset[str]:
+        """The words that the model reads whole."""
+        with _loading:
+            tokenizer = _load(self.name)[0]
+        # Some tokenizers mark the start of a word.
+        return frozenset(token.lstrip("▁Ġ") for token in tokenizer.get_vocab())
+
     def __call__(self, texts: list[str]) -> NDArray[np.float32]:
         with _loading:
             tokenizer, session = _load(self.name)
@@ -70,6 +78,11 @@ class EndpointEncoder:
     @property
     def edition(self) -> str:
         return self.name
+
+    @property
+    def vocabulary(self) -> frozenset[str]:
+        """A service does not tell its words."""
+        return frozenset()
 
     def __call__(self, texts: list[str]) -> NDArray[np.float32]:
         import httpx

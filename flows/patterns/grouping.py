@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from failtrail.flows.conversations.listening import listener_for
+from failtrail.flows.conversations.listening import encoder_for, listener_for
 from failtrail.flows.patterns.findings import place_by_subject
 from failtrail.flows.patterns.members import texts_of, update_members
 from failtrail.flows.patterns.rates import Traffic, update_rates
@@ -91,7 +91,8 @@ def _group_by_subject(
         sizes=dict(patterns.filter(basis="subject").select("pattern_id", "size").iter_rows()),
         reviewed=set(patterns.filter("is_reviewed")["living_id"]),
     )
-    subjects = find_subjects(texts, partial(embed, db), settings)
+    vocabulary = encoder_for(db.workspace, True).vocabulary if "english" in texts["side"] else frozenset()
+    subjects = find_subjects(texts, partial(embed, db), vocabulary, settings)
     regrouping = carry_ids(
         subjects.with_columns(may_found=~pl.col("cluster").is_in(_unfit(db, subjects, members, traffic))),
         members.select("text_id", "unit_id"),
@@ -121,7 +122,7 @@ def _unfit(db: Writer, subjects: pl.DataFrame, members: pl.DataFrame, traffic: T
         .filter(~pl.col("is_tested").any().over("cluster"))
         .sort("typicality", "text_id", descending=True)
     )
-    clusters = clusters.with_columns(is_idle=have_no_subject(clusters["text"], listener_for(db.workspace)))
+    clusters = clusters.with_columns(is_idle=have_no_subject(clusters["tidied"], listener_for(db.workspace)))
     return [
         row["cluster"]
         for row in clusters.group_by("cluster")

@@ -9,6 +9,9 @@ from typing import Literal
 
 import polars as pl
 
+from failtrail.transforms.language.chat import FILLER
+from failtrail.transforms.language.stopwords import FOREIGN, FOREIGN_NEGATIONS
+
 # English, another language in Latin script, or another script.
 Side = Literal["english", "latin", "other"]
 
@@ -27,18 +30,16 @@ _ENGLISH_WORD = r"\w(?:n't|'s|'m|'ve|'ll|'re)\b|" + _any_of(
     "please pls plz thanks thank need want get got give make tell know help show new out up off now today "
     "i ive to we on be ur u"
 )
-# An accented letter, or a common word of another language that English lacks.
+# An accented letter, or a common word of another language.
 _FOREIGN_WORD = r"[\p{Latin}--a-z]|\b[cdjlmn]'\w\w|" + _any_of(
-    "el la los las un una del de que en es mi mis por para con como donde cuando quiero puedo tengo necesito "
-    "der das den dem ein eine einen ich ist und nicht kein keine mein meine meinen wie wo kann mit zu von bitte "
-    "le les une des du je ne pas est et mon mes pour sur avec vous il di che non per mio mia sono della gli "
-    "um uma nao meu minha em da quero posso het een ik niet mijn van voor hoe geen naar och og jag jeg inte ikke "
-    "er til nie jak moje mam se je na ei ja bir ve bu nem egy nu cum saya tidak yang bisa dan untuk"
+    " ".join(sorted(FOREIGN | FOREIGN_NEGATIONS))
+    + " con den mon pour per van hoe jag er til se na nu cum dan"
 )
 # Endings and runs of letters that are far more common outside English.
 _FOREIGN_SPELLING = r"[a-z][aiou]\b|[a-z]{2}(?:ar|ir|en|ung|ez|cht|ie|ig|an|ah)\b|sch|ij|aa|uu|[crs]z|k[kt]"
 # Links, addresses, codes, redaction marks, and the Spanish names of places where English is spoken too.
 _NO_LANGUAGE = r"\S*(?:[0-9_@/=]|\w\.\w)\S*|(?i)\b(?:los angeles|las vegas|el (?:paso|salvador)|san \w+)"
+_COURTESIES = "(?i)" + _any_of(" ".join([r"por\sfavor", *sorted(FILLER)]))
 _IN_NAMES = _any_of("de del della la las los da das do dos di du le van von der den y")
 # The languages in Latin script that the multilingual model was taught.
 _TAUGHT = "ca cs da de es et fi fr gl hr hu id it lt lv ms nl no pl pt ro sk sl sq sv tr vi"
@@ -98,7 +99,7 @@ def _doubtful(texts: pl.Series) -> pl.DataFrame:
         .with_columns(english=text.str.to_lowercase().str.count_matches(_ENGLISH_WORD))
         .filter(3 * english <= text.str.count_matches(" ", literal=True))
         .with_columns(
-            words=text.str.replace_all(_NO_LANGUAGE, " ")
+            words=text.str.replace_all(f"{_NO_LANGUAGE}|{_COURTESIES}", " ")
             .str.extract_all(r"\p{Latin}+(?:'\p{Latin}+)?")
             .list.unique(maintain_order=True)
             .list.join(" ")

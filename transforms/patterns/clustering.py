@@ -26,7 +26,7 @@ _CUTS = np.arange(0.88, 0.06, -0.04)
 _JUDGED_ROWS = 1500
 _DOMINANT_SHARE = 0.15
 # Pieces that are looser than this share only their agent's field, not a question.
-_REWORDINGS = 0.48
+_REWORDINGS = 0.4
 _SMALLEST_NEWCOMER = 5
 _BLOCK_CELLS = 2_000_000
 
@@ -45,8 +45,13 @@ class Tree:
         return components(self.size, self.left[joined], self.right[joined])
 
 
-def cluster(vectors: Vectors, known: Labels | None = None, detail: float = 1.0) -> Labels:
-    """A label from 0 for each row; a one-off has a label to itself. `known` is its pattern so far, or -1."""
+def cluster(
+    vectors: Vectors, known: Labels | None = None, detail: float = 1.0, recurring: float = 0
+) -> Labels:
+    """A label from 0 for each row; a one-off has a label to itself. `known` is its pattern so far, or -1.
+
+    The further the mean cosine with a row's three nearest falls short of `recurring`, the broader the groups.
+    """
     if len(vectors) < 2:
         return np.zeros(len(vectors), dtype=np.int64)
     known = np.full(len(vectors), -1) if known is None else known
@@ -57,9 +62,12 @@ def cluster(vectors: Vectors, known: Labels | None = None, detail: float = 1.0) 
     copies = components(len(points), rows, neighbours[rows, ranks])
     if copies.max() + 1 < 0.85 * len(points):
         firsts = np.unique(copies, return_index=True)[1]
-        return cluster(unit(sums_by_label(vectors, copies, len(firsts))), known[firsts], detail)[copies]
+        return cluster(unit(sums_by_label(vectors, copies, len(firsts))), known[firsts], detail, recurring)[
+            copies
+        ]
     tree = _average_linkage(_redrawn(points, _graph(neighbours, similarities, known)))
-    labels = _rejoined(vectors, tree.cut(_best_cut(points, tree, detail)))
+    looseness = max(recurring - float(similarities[:, :3].mean()), 0)
+    labels = _rejoined(vectors, tree.cut(_best_cut(points, tree, looseness, detail)))
     labels = _newcomers_apart(vectors, labels, known)
     # The tree gives even a one-off a place; it keeps it only beside a text that is really like it.
     # The more texts there are, the closer that must be.
@@ -165,8 +173,10 @@ def _average_linkage(points: Vectors) -> Tree:
     return Tree(len(points), left, right, similarity)
 
 
-def _best_cut(points: Vectors, tree: Tree, detail: float) -> float:
+def _best_cut(points: Vectors, tree: Tree, looseness: float, detail: float) -> float:
     merits = np.array([_merit(points, tree.cut(cut)) for cut in _CUTS])
+    # Where hardly a question is asked twice, narrow groups are twos and threes, and the broad subject tells more.
+    merits -= 110 * looseness * _CUTS
     # A weighted mean, not the top one: two near-equal cuts must not take turns from night to night.
     weights = np.exp(merits - merits.max())
     return float((weights @ _CUTS / weights.sum()) ** (1 / detail))
@@ -176,7 +186,7 @@ def _merit(points: Vectors, labels: Labels) -> float:
     """Groups should stand apart, and each further group must earn its place."""
     shares = np.bincount(labels) / len(labels)
     entropy = -shares @ np.log(shares)
-    return float(38 * _silhouette(points, labels) - 0.18 * (entropy - 1) ** 2)
+    return float(53 * _silhouette(points, labels) - 0.27 * (entropy - 1) ** 2)
 
 
 def _silhouette(points: Vectors, labels: Labels) -> float:

@@ -1,6 +1,6 @@
 """Tonight's groups of texts: each language by itself, then joined where they say the same."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from itertools import combinations
 
 import numpy as np
@@ -11,41 +11,49 @@ from failtrail.model.settings.patterns import PatternSettings
 from failtrail.transforms.patterns.backlog import place_backlog
 from failtrail.transforms.patterns.clustering import cluster, components
 from failtrail.transforms.patterns.features import Labels, Vectors, features, sums_by_label, unit
+from failtrail.transforms.patterns.tidying import learn_tidier
 
 # Unit vectors for texts; the flag says whether the English model will do.
 Embed = Callable[[list[str], bool], Vectors]
 
+# How near a text is to its neighbours where questions recur. It is less where spelling counts for more.
+_RECURRING = {"english": 0.45, "latin": 0.45, "other": 0.33}
 _FIELD_SUBJECTS = 8
 _SPOKESMEN = 4
 _SAME_ACROSS_LANGUAGES = 0.7
 
 
-def find_subjects(texts: pl.DataFrame, embed: Embed, settings: PatternSettings) -> pl.DataFrame:
-    """To distinct texts (text_id, text, side, is_stored, anchor_id), add `cluster`, `typicality`,
-    `is_embedded` and `nearest_id`: which of the patterns known in its cluster the text is most like.
+def find_subjects(
+    texts: pl.DataFrame, embed: Embed, vocabulary: Set[str], settings: PatternSettings
+) -> pl.DataFrame:
+    """To distinct texts (text_id, text, side, is_stored, anchor_id), add `cluster`, `tidied`,
+    `typicality`, `is_embedded` and `nearest_id`: which of the patterns known in its cluster the text is most like.
     """
     ordered = texts.sort(~pl.col("is_stored"), "text_id")
     parts: list[pl.DataFrame] = []
     for _, part in sorted(ordered.partition_by("side", as_dict=True).items()):
         taken = parts[-1].select(pl.max("cluster") + 1).item() if parts else 0
-        parts.append(_one_side(part, embed, settings).with_columns(pl.col("cluster") + taken))
+        parts.append(_one_side(part, embed, vocabulary, settings).with_columns(pl.col("cluster") + taken))
     return _linked(parts, embed) if len(parts) > 1 else parts[0]
 
 
-def _one_side(texts: pl.DataFrame, embed: Embed, settings: PatternSettings) -> pl.DataFrame:
+def _one_side(
+    texts: pl.DataFrame, embed: Embed, vocabulary: Set[str], settings: PatternSettings
+) -> pl.DataFrame:
     side, stored = texts["side"][0], int(texts["is_stored"].sum())
     is_english = side == "english"
     sample = texts.head(max(settings.sample_size, stored + settings.sample_size // 2))
-    words = sample["text"].to_list()
+    tidy = learn_tidier(sample["text"].to_list(), vocabulary) if is_english else str
+    words = [tidy(text) for text in sample["text"]]
     meanings = embed(words, is_english)
     vectors = features(words, meanings, side)
     anchors = sample["anchor_id"].drop_nulls().unique().sort()
     known = (sample["anchor_id"].rank("dense").cast(pl.Int64).fill_null(0) - 1).to_numpy()
-    clusters = cluster(vectors, known, settings.detail)
+    clusters = cluster(vectors, known, settings.detail, _RECURRING[side])
     if (has_name := _field_name(sample["text"], clusters)) is not None:
         direction = unit((vectors[has_name].mean(axis=0) - vectors[~has_name].mean(axis=0))[None])
         vectors = unit(vectors - vectors @ direction.T * direction)
-        clusters = cluster(vectors, known, settings.detail)
+        clusters = cluster(vectors, known, settings.detail, _RECURRING[side])
     # A part is a cluster's share for one of the patterns in it.
     parts, labels = np.unique(
         [clusters, _nearest_known(vectors, clusters, known)], axis=1, return_inverse=True
@@ -57,7 +65,7 @@ def _one_side(texts: pl.DataFrame, embed: Embed, settings: PatternSettings) -> p
             texts["text"],
             meanings,
             labels,
-            lambda rows: embed(texts["text"].gather(rows).to_list(), is_english),
+            lambda rows: embed([tidy(text) for text in texts["text"].gather(rows)], is_english),
             settings.max_embedded,
             settings.sample_size,
         )
@@ -70,6 +78,7 @@ def _one_side(texts: pl.DataFrame, embed: Embed, settings: PatternSettings) -> p
     return texts.with_columns(
         cluster=parts[0][labels],
         nearest_id=anchors.gather(nearest),
+        tidied=pl.concat([pl.Series(words), texts["text"].slice(len(words))]),
         typicality=typicality,
         is_embedded=is_embedded,
     )

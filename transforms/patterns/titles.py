@@ -5,13 +5,24 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
 
-from failtrail.transforms.language.stopwords import CHINESE, ENGLISH, LINKING, NEGATIONS, PARTICLES
+from failtrail.transforms.language.chat import BORROWED, FILLER
+from failtrail.transforms.language.stopwords import (
+    CHINESE,
+    ENGLISH,
+    FOREIGN,
+    FOREIGN_NEGATIONS,
+    LINKING,
+    NEGATIONS,
+    PARTICLES,
+)
 
 _READ_TEXTS = 60
 _LONG_ENOUGH = 28
 _HAN = "\u3400-\u9fff"
 _TOKEN = re.compile(rf"[{_HAN}]|[^\W_{_HAN}]+(?:['’/.-][^\W_{_HAN}]+)*|[^\w\s]")
 _IS_HAN = re.compile(f"[{_HAN}]")
+_NO_SUBJECT = ENGLISH | FOREIGN | FILLER | BORROWED
+_INSIDE = LINKING | FOREIGN
 _CHINESE_STOPS = re.compile("|".join(sorted(CHINESE, key=len, reverse=True)))
 
 Phrase = tuple[str, ...]
@@ -58,9 +69,9 @@ def _tokens(text: str) -> list[str]:
 def _stem(token: str) -> str:
     """Empty for a word that carries no subject."""
     word = token.lower()
-    if word in NEGATIONS:
+    if word in NEGATIONS or word in FOREIGN_NEGATIONS:
         return "not"
-    if word in ENGLISH or not word[0].isalnum() or (len(word) == 1 and word.isascii()):
+    if word in _NO_SUBJECT or not word[0].isalnum() or (len(word) == 1 and word.isascii()):
         return ""
     return re.sub(r"(?<=\w{3})(ing|ings|ed|als?|ies|ied|y|es|s|e|'s)$", "", word)
 
@@ -88,7 +99,7 @@ def _phrases(text: str) -> set[Phrase]:
             continue
         for end in range(start, min(start + (8 if _IS_HAN.match(first) else 6), len(tokens))):
             stem = _stem(tokens[end])
-            if not stem and tokens[end].lower() not in LINKING:
+            if not stem and tokens[end].lower() not in _INSIDE:
                 break
             if stem and stem != "not" and not (end == start and _IS_HAN.match(first)):
                 found.add(tuple(tokens[start : end + 1]))

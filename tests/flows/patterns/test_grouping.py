@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime
 
 import polars as pl
@@ -55,6 +56,20 @@ def test_subjects_become_titled_patterns_and_a_second_night_changes_nothing(ws):
     before = [ws.sql(query) for query in tables]
     night(ws)
     assert [ws.sql(query) for query in tables] == before
+
+
+def test_chat_is_grouped_by_its_subject_and_not_by_its_filler(ws):
+    forms = ("bhai {} yaar", "{} por favor", "{} lol omg", "hi pls {}")
+    terse = {
+        "refund": "refund status|refnud late|no refund|refund missing|wen refund|my refund|refudn|want refund",
+        "password": "reset password|forgot pasword|password link|passwrod|pwd reset|password|my pwd|new password",
+        "printer": "printer jam|pritner stuck|printer paper|fix printer|printr|printer dead|my printer|printer off",
+    }
+    texts = {name: list(map(str.format, forms * 2, own.split("|"))) for name, own in terse.items()}
+    found = night(ws, signals(*texts, texts=texts))
+    assert None not in found.values()
+    assert sum(len(patterns_of(found, name)) for name in texts) == len(titles(ws)) == 3
+    assert not re.search("(?i)bhai|yaar|favor|lol|pls", str(titles(ws)))
 
 
 def test_ids_last_through_late_data_and_a_one_off_joins_its_subject_later(ws):

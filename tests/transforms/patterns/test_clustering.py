@@ -140,3 +140,11 @@ def test_a_subject_is_a_shared_phrase_without_one_members_details():
     }
     subjects = word_subjects(texts, texts)
     assert subjects == {"a": "Change delivery address", "b": "发票抬头", "c": "“Where is the canteen?”"}
+
+
+def test_a_subject_leaves_out_filler_and_the_small_words_of_other_languages():
+    texts = {
+        "a": ["bhai refund kab aayega", "bhai refund kab tak", "hola refund pls"],
+        "b": ["quiero cambiar la dirección de envío", "necesito cambiar la dirección de envío"],
+    }
+    assert word_subjects(texts, texts) == {"a": "Refund", "b": "Cambiar la dirección de envío"}
