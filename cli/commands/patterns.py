@@ -47,8 +47,12 @@ def list_(limit: int | None, search: str | None, **filters: Any) -> None:
             )
             return
         varying = ["agent"] if len({row.agent for row in rows}) > 1 else []
-        wanted = ["conversations", "detected", "cases", "trend", "whose fault", "owner"]
-        shown = [vars(row) | {"whose fault": ENGLISH.term("hypothesis", row.hypothesis)} for row in rows]
+        wanted = ["reported", "detected", "cases", "trend", "whose fault", "owner"]
+        shown = [
+            vars(row)
+            | {"reported": row.conversations, "whose fault": ENGLISH.term("hypothesis", row.hypothesis)}
+            for row in rows
+        ]
         filled = [name for name in wanted if any(row[name] for row in shown)]
         kit.table(shown, ["pattern_id", *varying, "title", "status", "priority", *filled])
         if total > len(rows):

@@ -22,7 +22,9 @@ def test_a_wrong_output_is_noticed_and_renewed_with_its_gaps(tmp_path):
     right = block(command, "made 2027-01-02", "...", "two: 7 cases", "...", "last ...")
     reader = Reader(tmp_path)
     assert (reader.follow(right), reader.differences) == (right, [])
-    assert reader.follow(right.replace("7 cases\n.", "8 cases\n.")) == right
+    assert reader.follow(right.replace("7 cases\n.", "8 cases\n.")) == right.replace(
+        "2027-01-02", "2031-05-06"
+    )
     assert reader.follow(block("$ echo one")) == block("$ echo one", "one")
     assert len(reader.differences) == 2
 

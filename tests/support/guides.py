@@ -88,11 +88,11 @@ class Reader:
             )
 
     def _renewed(self, shown: list[str], printed: list[str]) -> list[str]:
-        """The same stretches of the output as were shown. A line that still holds is kept as it is."""
+        """The same stretches of the output as were shown. If they all still hold, they stay as they are."""
         stretches: list[list[str]] = [[]]
         for line in shown:
             stretches.append([]) if line == GAP else stretches[-1].append(line)
-        renewed, start = [], 0
+        kept, renewed, start = [], [], 0
         for number, stretch in enumerate(stretches):
             is_first, is_last = number == 0, number == len(stretches) - 1
             if not is_first:
@@ -100,19 +100,23 @@ class Reader:
                     max(start, len(printed) - len(stretch)) if is_last else _place(stretch, printed, start)
                 )
             end = len(printed) if is_last else start + len(stretch)
+            kept += [GAP] * (not is_first)
             renewed += [GAP] * (not is_first)
             for offset, line in enumerate(printed[start:end]):
                 own = stretch[offset : offset + 1]
-                kept = next((one for one in own + stretch if _holds(one, line)), "".join(own))
-                self._ids |= dict(zip(_ID.findall(kept), _ID.findall(line), strict=False))
-                renewed.append(kept if _holds(kept, line) else self._as_shown(line, like=kept))
+                like = next((one for one in own + stretch if _holds(one, line)), "".join(own))
+                self._ids |= dict(zip(_ID.findall(like), _ID.findall(line), strict=False))
+                renewed.append(self._as_shown(line, like))
+                kept.append(like if _holds(like, line) else renewed[-1])
             start = end
-        moved = [line for line, own in zip(renewed, shown, strict=False) if line != own]
-        return shown if sorted(renewed) == sorted(shown) and all(map(_ID.match, moved)) else renewed
+        moved = [line for line, own in zip(kept, shown, strict=False) if line != own]
+        return shown if sorted(kept) == sorted(shown) and all(map(_ID.match, moved)) else renewed
 
     def _as_shown(self, line: str, like: str) -> str:
         shown_as = {own: shown for shown, own in self._ids.items()}
         line = _ID.sub(lambda found: shown_as.get(found[0], found[0]), line)
+        if like.endswith(f" {GAP}") and _holds(like, line):
+            return like
         is_cut = like.endswith(f" {GAP}") and len(line) > len(like)
         return f"{line[: len(like)].rpartition(' ')[0].rstrip()} {GAP}" if is_cut else line
 
