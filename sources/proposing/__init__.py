@@ -14,13 +14,13 @@ from failtrail.sources import registry
 from failtrail.sources.mappings import unread_judgements
 from failtrail.sources.mappings.checks import EACH_CHECK
 from failtrail.sources.mappings.columns import are_totals
-from failtrail.sources.proposing import chats, results, tables
+from failtrail.sources.proposing import chats, results, speakers, tables
 from failtrail.sources.proposing.doubts import raise_doubts
 from failtrail.sources.proposing.draft import Draft
 from failtrail.sources.proposing.grades import listed_checks
 from failtrail.sources.proposing.kinds import Evidence
 from failtrail.sources.proposing.locating import find_table
-from failtrail.sources.proposing.profiles import Profile, meanings_of, profiles
+from failtrail.sources.proposing.profiles import Profile, profiles, setting_of
 from failtrail.sources.proposing.votes import may_be_votes
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.reprs import structured
@@ -53,7 +53,7 @@ def propose(path: Path, settings: Settings, answers: Mapping[str, str]) -> tuple
                 raise UnreadableFile("It is an archive of several files. Unpack it, and map one of them.")
             proposal = _propose(
                 Draft(
-                    settings, answers, file_name=document.name, setting=meanings_of(Path(document.name).stem)
+                    settings, answers, file_name=document.name, setting=setting_of(Path(document.name).stem)
                 ),
                 document,
                 settings.mappings.get(known.name) if known else None,
@@ -95,7 +95,7 @@ def _propose(draft: Draft, document: Document, fitting: MappingSettings | None) 
     columns = _with_lists_opened(draft, _profiled(draft, table))
     if not any(column.counts for column in columns):
         raise UnreadableFile("It has no rows to learn from. Map a file of its kind that has some.")
-    listed = chats.listed_turns(columns)
+    listed = speakers.listed_turns(columns)
     checks = [] if listed else listed_checks(columns)
     kind = Evidence(draft, [*columns, *checks], listed).kind if "into" not in draft.answers else None
     # A log is still one on a day when every exchange was rated.

@@ -2,18 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
 from failtrail.model.errors import UnreadableFile
-from failtrail.model.settings import Settings
 from failtrail.model.settings.files import IGNORE, ROLES
 from failtrail.sources.mappings.columns import OTHERWISE
-from failtrail.sources.mappings.turns import FIRST, IN_TURN, turns_in
+from failtrail.sources.mappings.turns import FIRST, IN_TURN
 from failtrail.sources.proposing.draft import (
-    EXPECTED,
-    QUESTION,
     REPLY,
     SESSION,
     TEXT,
@@ -28,17 +24,13 @@ from failtrail.sources.proposing.fields import (
     put_circumstances,
     written_feedback,
 )
-from failtrail.sources.proposing.grades import is_score, verdict_words
-from failtrail.sources.proposing.profiles import Profile, is_of_tests, profiles
-from failtrail.sources.proposing.votes import escalations, find_votes, is_boolean, truth
-from failtrail.sources.reading.labelled import ANY_LABEL, SECTION, label_pattern
-from failtrail.sources.reading.nested import ITEMS, KEY, PARENT, at_path
-from failtrail.sources.reading.records import dig
-from failtrail.sources.reading.reprs import structured
-from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings, name_meanings
+from failtrail.sources.proposing.profiles import Profile
+from failtrail.sources.proposing.speakers import Listed, holds, role_column, role_of, roles_in
+from failtrail.sources.proposing.votes import escalations, find_votes
+from failtrail.sources.reading.labelled import SECTION
+from failtrail.sources.reading.nested import KEY, PARENT
+from failtrail.sources.reading.vocabulary import UNKNOWN
 
-_SAMPLED_TURNS = 50_000
-_LABEL = label_pattern(ANY_LABEL)
 _POSITION = Sought(
     "position",
     "position",
@@ -49,147 +41,6 @@ _POSITION = Sought(
 _TURN_ID = Sought(
     "message_id", "text id", f"session user {UNKNOWN}", lambda column: column.is_unique, asks=False
 )
-
-
-@dataclass
-class Listed:
-    """A column whose cells each hold a conversation, and the profiles of its turns."""
-
-    column: Profile
-    turns: list[Profile]
-
-    def said_by(self, side: str) -> Profile | None:
-        """The user's first words or the agent's last, as a column, if they stand at one place in every list."""
-        role = role_column(self.turns)
-        exchange = dict(
-            zip(("user", "assistant"), find_exchange(Draft(Settings(), {}), self.turns), strict=True)
-        )
-        text = next(iter(TEXT.best(self.turns)), None) if role else exchange[side]
-        roles, lists = _roles(role) if role else {}, [structured(cell) for cell in self.column.raw]
-        if not text:
-            return None
-        for place in (0, 1, 2) if side == "user" else (-1,):
-            turns = [dig(items, place) for items in lists]
-            if not role or all(roles.get(str(at_path(turn, role.name))) == side for turn in turns if turn):
-                said = Profile(
-                    f"{self.column.name}.{place}.{text.name}", [at_path(turn, text.name) for turn in turns]
-                )
-                return said if said.is_full else None
-        return None
-
-
-def role_of(cell: str) -> str | None:
-    if found := cell_meanings(cell).intersection(ROLES):
-        return min(found)
-    meanings = set[str]().union(*name_meanings(cell)) if len(cell) <= 30 else set()
-    # A human agent is no user.
-    return "assistant" if "bot" in meanings else "user" if "user" in meanings else None
-
-
-def _roles(column: Profile) -> dict[str, str]:
-    """The roles that its values plainly name."""
-    if is_boolean(column):
-        is_user, is_bot = column.says("user") or "inbound" in column.name.lower(), column.says("bot")
-        if is_user == is_bot or (
-            not column.says_only("user", "bot", "role", "text", "reply")
-            and "inbound" not in column.name.lower()
-        ):
-            return {}
-        return {cell: "user" if truth(cell) == is_user else "assistant" for cell in column.counts}
-    if not column.is_text or column.is_prose:
-        return {}
-    roles = {cell: role for cell, _ in column.counts.most_common(50) if (role := role_of(cell))}
-    # Research corpora call the assistant "system".
-    if "assistant" not in roles.values() and "user" in roles.values():
-        systems = [cell for cell, role in roles.items() if role == "system"]
-        users = sum(column.counts[cell] for cell, role in roles.items() if role == "user")
-        if len(systems) == 1 and len(roles) == len(column.counts) and column.counts[systems[0]] >= users / 2:
-            roles[systems[0]] = "assistant"
-    return roles
-
-
-def role_column(columns: Sequence[Profile]) -> Profile | None:
-    """One whose values name both sides, or else one that is named for who speaks."""
-    both = [one for one in columns if {"user", "assistant"} <= set(_roles(one).values())]
-    both = [one for one in both if one.says("role") or one.has_few_values]
-    named = [one for one in columns if one.says("role") and not one.is_prose and not one.is_time]
-    named = [
-        one
-        for one in named
-        if _roles(one) or (one.has_few_values and one.says_only("role", "category", "id", "name"))
-    ]
-    return max(
-        both or named, key=lambda one: (one.says("role"), len(_roles(one)) / len(one.counts)), default=None
-    )
-
-
-def listed_turns(columns: Sequence[Profile]) -> list[Listed]:
-    found = []
-    for column in columns:
-        cells = [cell for cell in column.raw if cell]
-        speakers = _speakers(column)
-        if not speakers and not any(
-            isinstance(cell, list) or str(cell).startswith("[") for cell in cells[:20]
-        ):
-            continue
-        items = []
-        for cell in cells:
-            items += turns_in(cell, speakers) or []
-            if len(items) > _SAMPLED_TURNS:
-                break
-        *turns, in_turn = sorted(profiles(items), key=lambda one: one.name == IN_TURN) or [column]
-        turns += [] if in_turn.name == IN_TURN else [in_turn]
-        if items and _are_turns(column, turns):
-            found.append(Listed(column, turns))
-        elif column.says("session", "log") and in_turn.name == IN_TURN and _are_bare(turns):
-            found.append(Listed(column, [*turns, in_turn]))
-    # Beside a question and its reply, a list that lacks the question is only what came before.
-    asked = QUESTION.best(columns) if REPLY.best(columns) else []
-    return [one for one in found if not asked or _holds(one, asked[0])]
-
-
-def _are_turns(column: Profile, turns: Sequence[Profile]) -> bool:
-    is_named = column.says("session", "position", "log") or column.name.lower().endswith(
-        ("messages", "utterances")
-    )
-    role = role_column(turns)
-    if role and any(turn.is_text for turn in turns if turn is not role):
-        return is_named or bool(_roles(role))
-    is_exchange = all(find_exchange(Draft(Settings(), {}), turns)) or [one.name for one in turns] == [
-        "0",
-        "1",
-    ]
-    is_graded = EXPECTED.best(turns) or any(verdict_words(turn, has_expected=False) for turn in turns)
-    if column.name == ITEMS and is_of_tests(column.setting):
-        is_graded = is_graded or any(is_score(turn, has_expected=True) for turn in turns)
-    return is_named and not is_graded and (is_exchange or sum(turn.is_prose for turn in turns) > 1)
-
-
-def _are_bare(turns: Sequence[Profile]) -> bool:
-    """Whether they have words, and nothing to say whose."""
-    return [one for one in turns if one.is_text] == TEXT.best(turns) != []
-
-
-def _holds(listed: Listed, question: Profile) -> bool:
-    said = {cell for turn in listed.turns for cell in turn.counts}
-    return sum(cell in said for cell in question.counts) > 0.8 * len(question.counts)
-
-
-def _speakers(column: Profile) -> list[str]:
-    """The labels in a transcript, such as `User:`, if they name both sides."""
-    cells = (structured(cell) for cell in column.raw[:500] if cell)
-    texts = [
-        "\n".join(cell) if isinstance(cell, list) else cell
-        for cell in cells
-        if isinstance(cell, str) or (isinstance(cell, list) and all(isinstance(item, str) for item in cell))
-    ]
-    labels = Counter(found[1] or found[2] for text in texts for found in _LABEL.finditer(text))
-    roles = {label: role for label in labels if len(label.split()) <= 2 and (role := role_of(label))}
-    common = [label for label in roles if labels[label] >= len(texts) / 20]
-    has_both = sum(labels[label] for label in common if roles[label] == "user") >= len(texts) / 2 and any(
-        roles[label] in ("assistant", "system") for label in common
-    )
-    return common if texts and has_both else []
 
 
 def propose_chats(draft: Draft, columns: Sequence[Profile], listed: Sequence[Listed]) -> None:
@@ -207,7 +58,7 @@ def propose_chats(draft: Draft, columns: Sequence[Profile], listed: Sequence[Lis
 def _propose_listed(draft: Draft, columns: Sequence[Profile], listed: Listed) -> None:
     """A row is a conversation."""
     role = role_column(listed.turns) or next((one for one in listed.turns if one.name == IN_TURN), None)
-    if role and any(one.name == role.name and _roles(one) for one in columns) and TEXT.best(columns):
+    if role and any(one.name == role.name and roles_in(one) for one in columns) and TEXT.best(columns):
         raise UnreadableFile(
             "Its messages hold their replies, as a tree does. Export it with a row for each message."
         )
@@ -215,7 +66,7 @@ def _propose_listed(draft: Draft, columns: Sequence[Profile], listed: Listed) ->
     has_votes = _propose_turns(draft, listed.turns, role)
     # A model's call is logged as the messages that it got, and the reply that it gave.
     replies = REPLY.best(draft.free(columns))
-    if replies and replies[0].is_prose and not (listed.said_by("assistant") or _holds(listed, replies[0])):
+    if replies and replies[0].is_prose and not (listed.said_by("assistant") or holds(listed, replies[0])):
         draft.put("columns", reply=draft.find(REPLY, columns))
     own = [one for one in columns if one is listed.column or not one.name.startswith(PARENT)]
     session = draft.find(SESSION, columns if len(listed.column.raw) == 1 else own)
@@ -275,6 +126,9 @@ def _propose_rows(draft: Draft, columns: Sequence[Profile], role: Profile | None
     elif session and _is_personal(session):
         draft.mapping["group_by"] = session.name
         draft.put("columns", user_id=user or session)
+    elif session and session.is_prose:
+        # A title is people's text, and an id is stored as it is.
+        draft.mapping["group_by"] = session.name
     elif session:
         draft.put("columns", id=session)
     elif role and "session" not in draft.answers:
@@ -429,7 +283,7 @@ def _are_by_side(texts: Sequence[Profile], role: Profile) -> bool:
 
 
 def _propose_roles(draft: Draft, column: Profile, texts: Sequence[Profile]) -> dict[str, str]:
-    roles = _roles(column)
+    roles = roles_in(column)
     if texts and column.has_few_values:
         # Events that carry no words, such as a slot being set, are no messages.
         speaking = {who for one in texts for who, cell in zip(column.cells, one.cells, strict=True) if cell}
@@ -464,7 +318,3 @@ def _the_one_who_asks(speakers: Profile, text: Profile) -> str | None:
     }
     first, second = said
     return first if 1.5 * said[first] < said[second] else None
-
-
-def names_a_side(column: Profile) -> bool:
-    return "assistant" in _roles(column).values()

@@ -4,6 +4,7 @@ The rules that choose columns know only the names and values that they were taug
 other end, with each column that was not chosen, and need less to doubt than those rules need to choose.
 """
 
+import re
 from collections.abc import Sequence
 
 from failtrail.model.proposal import NONE
@@ -27,6 +28,7 @@ def raise_doubts(
     if kind == "chats":
         found = [one for one in draft.free([*columns, *turns]) if verdict_words(one, has_expected=False)]
         found += [] if "role" in own or turns else _grades(draft, columns)
+        found += [one for one in draft.free(columns) if _may_judge(one) and not own.get("vote")]
         _doubt(draft, "into", "unread_grades", found, kinds)
     if kind in ("chats", "feedback") and not (own.get("vote") or given.get("kind")):
         is_foreign = any(one.says_only(UNKNOWN) and one.is_prose for one in draft.used)
@@ -36,6 +38,9 @@ def raise_doubts(
         for key, among in (("rating" if turns else "vote", columns), ("vote", turns)):
             found = [one for one in draft.free(among) if _may_be_votes(one, is_foreign=is_foreign)]
             _doubt(draft, key, "unread_votes", found, [*(one.name for one in found), NONE])
+    if kind == "tickets":
+        found = [one for one in draft.free(columns) if verdict_words(one, has_expected=False)]
+        _doubt(draft, "into", "unread_grades", found, kinds)
     if kind == "results":
         found = _unread_verdicts(draft, columns)
         _doubt(draft, "outcome", "unread_verdicts", found, [*(one.name for one in found), NONE])
@@ -111,6 +116,21 @@ def _grades(draft: Draft, columns: Sequence[Profile]) -> list[Profile]:
         for one in free
         if (is_boolean(one) and not one.says("vote", "rating")) or is_score(one, has_expected=True)
     ]
+
+
+def _may_judge(column: Profile) -> bool:
+    """Whether it calls replies good or bad, be that a grader's word or a user's. A mood is neither."""
+    if column.says("vote", "rating") or re.search("(?i)sentiment|emo[tc]|mood|tone|polarity", column.name):
+        return False
+    if column.says("fault"):
+        return is_boolean(column)
+    if column.name.lower() in ("value", "label") or column.says("check"):
+        return column.is_label and len(column.counts) <= 3
+    is_polar = any(cell_meanings(cell) & {"good", "bad"} for cell in column.sample)
+    is_graded = (
+        column.says("quality", "metric") and column.means("yes", "no", "neutral") and not is_boolean(column)
+    )
+    return is_graded or (is_polar and column.means("good", "bad", "neutral") and not column.says("success"))
 
 
 def _may_be_votes(column: Profile, *, is_foreign: bool) -> bool:

@@ -74,9 +74,7 @@ QUESTION = Sought(
     "question",
     "user question, question, user prompt, user text, prompt",
     f"{_NO_WORDING} {_JUDGING} reply expected actual verdict",
-    lambda column: (
-        column.is_text and column.share("(?i)(true|false)$") < 1 and "model" not in column.words[-1]
-    ),
+    lambda column: column.is_text and "model" not in column.words[-1],
 )
 REPLY = Sought(
     "reply",

@@ -113,7 +113,9 @@ def is_fault(column: Profile) -> bool:
 
 
 def is_score(column: Profile, *, has_expected: bool) -> bool:
-    if not column.numbers or column.is_time or column.says("id", "position", "version", "time"):
+    if not column.numbers or column.is_time or column.says("id", "position", "version"):
+        return False
+    if column.says("time") and not column.says("metric"):
         return False
     if column.says("measure") and not re.fullmatch(r"(?i)(\w+\.)?(total.?score|scores?\.total)", column.name):
         return False

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from failtrail.sources.proposing import chats
+from failtrail.sources.proposing import speakers
 from failtrail.sources.proposing.draft import SESSION, TEXT, USER, Draft
 from failtrail.sources.proposing.fields import find_exchange, has_expected, written_feedback
 from failtrail.sources.proposing.grades import is_score, verdict_words
@@ -15,7 +15,7 @@ from failtrail.sources.reading.vocabulary import cell_meanings
 class Evidence:
     """What a table's columns show, before any of them is chosen."""
 
-    def __init__(self, draft: Draft, columns: Sequence[Profile], listed: Sequence[chats.Listed]) -> None:
+    def __init__(self, draft: Draft, columns: Sequence[Profile], listed: Sequence[speakers.Listed]) -> None:
         self.draft, self.columns, self.listed = draft, columns, listed
         self.is_feedback = is_of_feedback(draft.setting)
         # Users may be asked for the right answer beside their vote.
@@ -34,7 +34,7 @@ class Evidence:
         self.scores = [
             one for one in graders if not one.says("vote") and is_score(one, has_expected=self.is_test)
         ]
-        self.session, self.role = next(iter(SESSION.best(free)), None), chats.role_column(free)
+        self.session, self.role = next(iter(SESSION.best(free)), None), speakers.role_column(free)
         self.has_times = any(one.is_time for one in free)
 
     @property
@@ -60,7 +60,7 @@ class Evidence:
         return self._without_judgements()
 
     def _are_graded(self) -> bool:
-        if not self.is_test and any(one.says("vote") for one in self.votes):
+        if not self.is_test and any(one.says("vote", "good") for one in self.votes):
             # Beside people's votes, "correct" is what they said.
             return False
         if self.has_verdicts:
@@ -72,7 +72,7 @@ class Evidence:
         numbers = [one for one in self.columns if numbers_tickets(one)]
         is_named = self.draft.hints("ticket")
         if (self.is_test and not is_named) or (
-            self.role and not self.listed and chats.names_a_side(self.role)
+            self.role and not self.listed and speakers.names_a_side(self.role)
         ):
             return False
         marks = [
@@ -83,16 +83,15 @@ class Evidence:
             bool(SUBJECT.best(self.columns)),
             any(one.says_only("description", "ticket") and one.is_prose for one in self.columns),
         ]
-        if is_named or (any(one.is_unique for one in numbers) and not (self.votes and self.is_exchange)):
-            return is_named or sum(marks) >= 2 or bool(DESCRIPTION.best(self.columns))
-        is_chat = self.listed or (
-            self.is_exchange and (self.votes or self.session or self.draft.hints("session", "log"))
-        )
-        return (
-            not (is_chat or (self.is_feedback and self.votes))
-            and sum(marks) >= 2
-            and bool(SUBJECT.best(self.columns) or DESCRIPTION.best(self.columns))
-        )
+        if is_named:
+            return True
+        is_rated = bool(self.votes) and self.is_exchange
+        has_words = bool(SUBJECT.best(self.columns) or DESCRIPTION.best(self.columns))
+        if any(one.is_unique for one in numbers) and not is_rated:
+            return has_words or sum(marks) >= 2
+        is_chat = self.listed or (self.is_exchange and (self.session or self.draft.hints("session", "log")))
+        is_other = is_chat or is_rated or (self.is_feedback and self.votes)
+        return has_words and sum(marks) >= 2 and not is_other
 
     def _are_messages(self, role: Profile) -> bool:
         if self.votes and len(role.counts) == 1:
@@ -100,7 +99,10 @@ class Evidence:
             return False
         is_of_two = len(role.counts) == 2 and bool(TEXT.best(self.free))
         return (
-            chats.names_a_side(role) or bool(self.session) or is_of_two or self.draft.hints("session", "log")
+            speakers.names_a_side(role)
+            or bool(self.session)
+            or is_of_two
+            or self.draft.hints("session", "log")
         )
 
     def _is_live(self) -> bool:

@@ -4,9 +4,9 @@ from collections import Counter
 from pathlib import PurePosixPath
 
 from failtrail.sources.mappings.uneven import evened, uneven_rows
-from failtrail.sources.proposing.chats import role_of
 from failtrail.sources.proposing.draft import Draft
 from failtrail.sources.proposing.profiles import Profile, meanings_of
+from failtrail.sources.proposing.speakers import role_of
 from failtrail.sources.reading.delimited import SEPARATORS
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.labelled import ANY_LABEL, label_pattern
@@ -107,6 +107,12 @@ def _labels(document: Document) -> list[str]:
     counts = Counter((found[1] or found[2]).strip() for found in pattern.finditer(document.opening))
     sides = {label: role_of(label) for label in counts if len(label.split()) <= 2}
     asking = [label for label, side in sides.items() if side == "user" and "id" not in meanings_of(label)]
+    if not asking and (agent := [label for label, side in sides.items() if side == "assistant"]):
+        # The user may go by their own name.
+        often = max(counts[label] for label in agent) / 2
+        asking = [
+            label for label in sides if meanings_of(label) == {UNKNOWN} and counts[label] > max(often, 1)
+        ][:1]
     if not asking or (_are_names([name.strip('" ') for name in first.split(",")]) and "," in first):
         return []
     # A reply may hold a label of its own, such as "Note:", but not as often as people ask.

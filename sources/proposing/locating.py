@@ -7,12 +7,12 @@ from itertools import islice
 from typing import Any
 
 from failtrail.model.errors import UnreadableFile
-from failtrail.sources.proposing import chats
+from failtrail.sources.proposing import speakers
 from failtrail.sources.proposing.draft import ASKER, QUESTION, REPLY, SESSION, TEXT, Draft
 from failtrail.sources.proposing.fields import find_exchange
 from failtrail.sources.proposing.grades import is_score, listed_checks, verdict_words
 from failtrail.sources.proposing.layouts import plain_table
-from failtrail.sources.proposing.profiles import Profile, is_of_tests, meanings_of, profiles
+from failtrail.sources.proposing.profiles import Profile, meanings_of, profiles, setting_of
 from failtrail.sources.proposing.tables import numbers_tickets
 from failtrail.sources.proposing.votes import vote_words
 from failtrail.sources.reading.document import Document
@@ -26,9 +26,9 @@ _DEPTH, _SAMPLE = 7, 200
 
 class Worth(IntEnum):
     NOTHING = 0
-    GRADES = 1
-    WORDS = 2
-    # A question with its reply or grade, a conversation, a vote or a ticket.
+    WORDS = 1
+    GRADES = 2
+    # A question with its reply or grade, a verdict, a conversation, a vote or a ticket.
     WHOLE = 3
 
 
@@ -67,7 +67,13 @@ def find_table(draft: Draft, document: Document) -> Table | None:
         return plain_table(draft, document)
     draft.mapping["records"] = paths[0] if len(paths) == 1 else paths
     # Under "results", an API lists whatever it was asked for.
-    draft.setting |= meanings_of(paths[0]) & {"vote", "rating", "ticket", "test", "score"}
+    draft.setting |= setting_of(f"{draft.file_name} {paths[0]}") & {
+        "vote",
+        "rating",
+        "ticket",
+        "test",
+        "score",
+    }
     if (table := document.table_at(*paths)) is None:
         raise UnreadableFile(f"It has no records at {', '.join(paths)}.")
     return table
@@ -144,8 +150,12 @@ class _Search:
             if step and below and len(steps) < _DEPTH
             for found in self.at(below[:_SAMPLE], (*steps, step))
         ]
-        is_outranked = any(one.worth > own.worth - (not is_many) for one in deeper) if own else True
-        yield from deeper if is_outranked or not own else [own] if own.worth else []
+        if own is None or any(
+            one.worth > own.worth or (one.worth == own.worth and not is_many) for one in deeper
+        ):
+            yield from deeper
+        elif own.worth:
+            yield own
 
     def _look(self, steps: tuple[str, ...], *, is_root: bool = False) -> Found:
         path = ".".join(steps) or ITSELF
@@ -160,7 +170,7 @@ class _Search:
 
     def _worth(self, columns: Sequence[Profile], *, is_root: bool) -> Worth:
         own = [one for one in columns if not one.name.startswith(PARENT)]
-        if any(_is_a_conversation(listed, own) for listed in chats.listed_turns(own)):
+        if any(_is_a_conversation(listed, own) for listed in speakers.listed_turns(own)):
             return Worth.WHOLE
         question, reply = find_exchange(Draft(self.draft.settings, {}), columns)
         is_asked = bool(question or QUESTION.best(columns))
@@ -168,21 +178,24 @@ class _Search:
             return Worth.WHOLE
         if is_root:
             return Worth.WORDS if any(one.is_prose for one in own) else Worth.NOTHING
-        has_verdicts = any(verdict_words(one, has_expected=True) for one in (*own, *listed_checks(own)))
-        role = chats.role_column(own)
+        verdicts = [one for one in (*own, *listed_checks(own)) if verdict_words(one, has_expected=True)]
+        is_graded = bool(verdicts) or any(is_score(one, has_expected=False) for one in own)
+        role = speakers.role_column(own)
         if (
-            (QUESTION.best(own) and (has_verdicts or any(is_score(one, has_expected=False) for one in own)))
-            or (role and chats.names_a_side(role) and any(one.is_text for one in own if one is not role))
+            (QUESTION.best(own) and is_graded)
+            # A summary's "passed" is a count, and the items under a question are its checks.
+            or (not is_asked and any(one.says("verdict", "success") and not one.numbers for one in verdicts))
+            or (role and speakers.names_a_side(role) and any(one.is_text for one in own if one is not role))
             or any(vote_words(one, self.draft.settings.files.low_csat) for one in own if one.name != KEY)
             or any(map(numbers_tickets, own))
         ):
             return Worth.WHOLE
-        if has_verdicts and not QUESTION.best(own):
-            return Worth.GRADES if not is_of_tests(self.draft.setting) or is_asked else Worth.WORDS
+        if is_graded:
+            return Worth.GRADES
         return Worth.WORDS if TEXT.best(own) or any(one.is_prose for one in own) else Worth.NOTHING
 
 
-def _is_a_conversation(listed: chats.Listed, beside: Sequence[Profile]) -> bool:
+def _is_a_conversation(listed: speakers.Listed, beside: Sequence[Profile]) -> bool:
     """Not if its items name several sessions, or it stands under a key that is their vote."""
     is_under_vote = any(one.name == KEY and one.says(UNKNOWN) and not one.is_prose for one in beside)
     return not is_under_vote and not any(

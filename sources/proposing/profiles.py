@@ -123,7 +123,11 @@ class Profile:
 
     @cached_property
     def is_text(self) -> bool:
-        return not (self.numbers or self.is_nested or self.is_time) and self.share(r"(?s).*[^\W\d]") > 0.5
+        is_flag = self.share("(?i)(true|false)$") == 1
+        return (
+            not (is_flag or self.numbers or self.is_nested or self.is_time)
+            and self.share(r"(?s).*[^\W\d]") > 0.5
+        )
 
     @cached_property
     def is_prose(self) -> bool:
@@ -150,6 +154,12 @@ class Profile:
 
 def meanings_of(name: str) -> frozenset[str]:
     return frozenset[str]().union(*name_meanings(name))
+
+
+def setting_of(name: str) -> frozenset[str]:
+    """What the name of a file, or of its list of records, says. A "case" may as well be a test's as a help desk's."""
+    found = meanings_of(re.sub("(?i)cases?", " ", name))
+    return found - {"ticket"} if found & {"test", "score", "verdict"} else found
 
 
 def is_of_feedback(setting: frozenset[str]) -> bool:

@@ -9,11 +9,11 @@ from failtrail.model.errors import FailtrailError
 from failtrail.model.settings.files import IGNORE
 from failtrail.sources.mappings.checks import EACH_CHECK
 from failtrail.sources.mappings.columns import OTHERWISE
-from failtrail.sources.proposing.chats import Listed
 from failtrail.sources.proposing.draft import EXPECTED, EXPLANATION, REPLY, VERSION, Draft, Sought
-from failtrail.sources.proposing.fields import find_exchange, find_id, find_time, has_expected
+from failtrail.sources.proposing.fields import find_exchange, find_id, find_time
 from failtrail.sources.proposing.grades import is_fault, is_score, verdict_words
 from failtrail.sources.proposing.profiles import Profile
+from failtrail.sources.proposing.speakers import Listed
 from failtrail.sources.proposing.votes import Words, is_boolean
 from failtrail.sources.reading.nested import KEY, PARENT
 from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings, opening
@@ -47,10 +47,7 @@ def _asked_question(draft: Draft, columns: Sequence[Profile]) -> Profile | None:
 
 def propose_results(draft: Draft, columns: Sequence[Profile], listed: Sequence[Listed]) -> None:
     expected = draft.find(EXPECTED, columns)
-    is_test = has_expected(columns) or draft.hints("test", "score", "verdict")
-    verdicts = {
-        one: words for one in draft.free(columns) if (words := verdict_words(one, has_expected=is_test))
-    }
+    verdicts = {one: words for one in draft.free(columns) if (words := verdict_words(one, has_expected=True))}
     # An exact match of 0 or 1 is too strict a check to fail what a verdict passes.
     verdicts = {
         one: words for one, words in verdicts.items() if not (one.numbers and one.says_only("metric"))
@@ -213,7 +210,8 @@ def _deciding(
     # Of "correct" and "passed", the second is the last word.
     last = [one for one in overall if re.search("(?i)overall|final|pass", one.name)]
     overall = last or overall
-    if len(overall) == 1 and (overall[0].is_full or last):
+    is_of_one_list = all(one.name != KEY for one in columns)
+    if len(overall) == 1 and (overall[0].is_full or (last and is_of_one_list)):
         verdicts = {overall[0]: verdicts[overall[0]]}
     # With the replies of several systems side by side, their verdicts are no checks of one reply.
     is_comparison = len(verdicts) > 1 and bool(

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from failtrail.model.enums import Kind
-from failtrail.sources.proposing.chats import Listed
 from failtrail.sources.proposing.draft import (
     EXPECTED,
     EXPLANATION,
@@ -21,6 +20,7 @@ from failtrail.sources.proposing.fields import (
     written_feedback,
 )
 from failtrail.sources.proposing.profiles import Profile
+from failtrail.sources.proposing.speakers import Listed
 from failtrail.sources.proposing.votes import find_votes
 from failtrail.sources.reading.vocabulary import UNKNOWN
 

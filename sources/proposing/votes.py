@@ -12,6 +12,7 @@ from failtrail.model.settings.files import IGNORE
 from failtrail.sources.mappings.columns import OTHERWISE
 from failtrail.sources.proposing.draft import Draft
 from failtrail.sources.proposing.profiles import Profile, is_of_feedback
+from failtrail.sources.reading.nested import KEY
 from failtrail.sources.reading.values import KINDS, keyword_key, keywords
 from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings
 
@@ -56,6 +57,8 @@ def _speaks_of_feedback(column: Profile) -> bool:
 
 def _stands_for_the_vote(column: Profile) -> bool:
     """In a file that is named for feedback, a column called "value", "label" or "correct" is that feedback."""
+    if column.name == KEY:
+        return column.means("good", "bad")
     if not (is_of_feedback(column.setting) and column.has_few_values) or "sentiment" in column.name.lower():
         return False
     if column.means("good", "bad", "neutral") and column.says_only(UNKNOWN, "category", "text", "verdict"):
@@ -108,18 +111,8 @@ def vote_words(column: Profile, low: int, *, is_on_replies: bool = False) -> Wor
     is_a_grade = column.says("score", "metric") and not _speaks_of_feedback(column)
     if not is_a_grade and all(_stars(cell) is not None for cell in column.counts):
         return {cell: _on_five(_stars(cell) or 0, low) for cell in column.counts}
-    if _speaks_of_feedback(column) and column.share(r"[1-5] ?[-–:(=] ?\D") == 1:
-        # The words beside a mark tell which way is good.
-        worded = {
-            cell: _said([cell[1:].strip(" -–:()=")], good=UP, up=UP, bad=DOWN, down=DOWN)
-            for cell in column.counts
-        }
-        marks = {cell: _on_five(int(cell[0]), low) for cell in column.counts}
-        if any(worded.values()) and all(
-            set(said.values()) <= {marks[cell], *([] if marks[cell] else (UP, DOWN))}
-            for cell, said in worded.items()
-        ):
-            return marks
+    if _speaks_of_feedback(column) and (marks := _worded_marks(column, low)):
+        return marks
     is_named, neutral = _speaks_of_feedback(column), _said(column.counts, neutral=NO_VOTE)
     words = _said(column.counts, up=UP, down=DOWN) | (
         _said(column.counts, good=UP, bad=DOWN) if is_named else {}
@@ -134,6 +127,20 @@ def vote_words(column: Profile, low: int, *, is_on_replies: bool = False) -> Wor
     rest = replace(column, raw=[None if cell in neutral else cell for cell in column.cells])
     found = _by_name(rest, low) if rest.counts else {}
     return None if found is None else found | neutral
+
+
+def _worded_marks(column: Profile, low: int) -> Words | None:
+    """Such as "5 - Excellent", if the words beside the marks show that more is better."""
+    if column.share(r"[1-5] ?[-–:(=] ?\D") < 1:
+        return None
+    marks = {cell: _on_five(int(cell[0]), low) for cell in column.counts}
+    agreements = [
+        said == mark
+        for cell, mark in marks.items()
+        for said in _said([cell[1:].strip(" -–:()=")], good=UP, up=UP, bad=DOWN, down=DOWN).values()
+        if mark
+    ]
+    return marks if agreements and all(agreements) else None
 
 
 def _said(cells: Iterable[str], **kinds: str) -> Words:
@@ -227,7 +234,11 @@ def find_votes(
         column: words for column in free if (words := vote_words(column, low, is_on_replies=is_on_replies))
     }
     # A column that is named for votes outranks one that only stands in a file of them.
-    plain = [column for column in read if not _stands_for_the_vote(column)] or list(read)
+    plain = [column for column in read if not _stands_for_the_vote(column)]
+    if not plain and len(read) > 1 and key not in draft.answers:
+        draft.pick(key, columns, list(read), is_needed=not only_offer)
+        return [], {}
+    plain = plain or list(read)
     # A thumb says more plainly than a scale what its giver meant.
     plain = [column for column in plain if not column.numbers or len(read[column]) <= 3] or plain
     plain = [one for one in plain if re.search("(?i)overall", one.name)] or plain

@@ -70,6 +70,8 @@ HOME_MADE = [
     ("results.json", {"suites": [{"passed": 1, "cases": RESULTS[:2]}, {"passed": 2, "cases": RESULTS[2:]}]}, GRADED),
     ("results.json", {"question": Q, "answer": A, "correct": GOOD}, GRADED),
     ("results.json", [{"conversation": messages(n, n + 1), "passed": GOOD[n]} for n in range(4)], GRADED),
+    ("results.json", {"cases": table(name=ISSUES, passed=GOOD, error=[False] * 4)}, GRADED),
+    ("results.json", {"probes": RESULTS[:2], "traces": table(name=IDS, recall=SHARES)}, "records"),
     ("results.jsonl", [{"model": "m"}, *RESULTS], GRADED),
     ("db.json", {"chats": exchanges(id=IDS), "feedback": table(chat_id=IDS, vote=one_bad("up", "down"))}, "records"),
     ("history.json", {"jo": {"lamp": messages(0, 1), "card": messages(1, 2)}, "al": {"lamp": messages(2, 4)}}, chats(3)),
@@ -96,6 +98,7 @@ HOME_MADE = [
     # Plain text
     ("chat.txt", text("[{t}] User: {q}\n[{t}] Bot: {a}\n\nNote: none\n=====\n"), chats(1)),
     ("chat.txt", text("=== New chat at {t} ===\nYou: {q}\nNova: {a}\n"), chats(4)),
+    ("chat.txt", text("Jo: {q}\nAssistant: {a}\n"), chats(1)),
     ("chat.log", text("{t},123 - INFO - Question: {q} | Answer: {a}\n"), chats(1)),
     ("feedback.txt", text("Time: {t}\nQuestion: {q}\nAnswer: {a}\nFeedback: {vote}\n\n"), VOTED),
     # Tickets
