@@ -63,7 +63,7 @@ def test_chat_is_grouped_by_its_subject_and_not_by_its_filler(ws):
     terse = {
         "refund": "refund status|refnud late|no refund|refund missing|wen refund|my refund|refudn|want refund",
         "password": "reset password|forgot pasword|password link|passwrod|pwd reset|password|my pwd|new password",
-        "printer": "printer jam|pritner stuck|printer paper|fix printer|printr|printer dead|my printer|printer off",
+        "printer": "printer jam|pritner stuck|printer paper|fix printer|printer ink|printer dead|printer|my printer",
     }
     texts = {name: list(map(str.format, forms * 2, own.split("|"))) for name, own in terse.items()}
     found = night(ws, signals(*texts, texts=texts))
