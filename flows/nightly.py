@@ -25,7 +25,6 @@ from failtrail.flows.triage.stage import triage_failures
 from failtrail.model.workspace import Workspace
 from failtrail.services.heartbeat import beat
 
-LOAD_INBOX = "load the inbox"
 FIND_PATTERNS = "find patterns"
 
 
@@ -51,7 +50,7 @@ def run_night(workspace: Workspace, as_of: datetime, execute: Execute = in_proce
 
 
 def take_in(run: Run) -> None:
-    run.loads = run.stage(LOAD_INBOX, load_inbox, check=raise_load_errors) or []
+    run.loads = run.stage("load the inbox", load_inbox, check=raise_load_errors) or []
     run.reviews = run.stage("apply reviews", apply_reviews) or []
 
 

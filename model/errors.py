@@ -13,6 +13,10 @@ class UnreadableFile(FailtrailError):
     """A whole file cannot be loaded. The loader puts the file's name before the message."""
 
 
+class FilesNotLoaded(FailtrailError):
+    """Names each file and its fault. A file's name, and what is said of its first rows, may be somebody's words."""
+
+
 class TransientError(FailtrailError):
     """A failure that may clear by itself, and so is worth a retry."""
 

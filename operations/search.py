@@ -1,5 +1,6 @@
 """Finds patterns and rows by their words, and patterns by meaning."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -15,8 +16,9 @@ from failtrail.warehouse import Reader
 
 _APOSTROPHES = str.maketrans("’‘ʼ＇", "''''")
 _MOST_WORDS, _LONGEST_QUERY, _EXCERPT = 12, 300, 240
-# Meaning is judged on the titles and typical questions of the most urgent patterns.
-_PATTERNS, _EXAMPLES, _SHOWN, _ALIKE = 300, 4, 5, 0.35
+# Meaning is judged on the titles of the most urgent patterns, and on a few typical questions of the first of
+# those. The first search embeds them all, so there are not more.
+_PATTERNS, _WITH_EXAMPLES, _EXAMPLES, _SHOWN, _ALIKE = 300, 50, 4, 5, 0.35
 # By the settings that choose the models. Each remembers its vectors, so only the first search waits.
 _listeners: dict[str, Listener] = {}
 
@@ -54,7 +56,7 @@ def search(db: Reader, query: str, *, agent: str | None = None, limit: int, offs
     query = query[:_LONGEST_QUERY]
     if not (words := _words_of(query)):
         return Found([], [], [], 0, {})
-    rows = db.rows("operations/pages/search", words=words, agent=agent, limit=limit, offset=offset)
+    rows = _rows_holding(db, words, agent, limit, offset)
     hits = [
         Hit(
             **{
@@ -74,8 +76,17 @@ def search(db: Reader, query: str, *, agent: str | None = None, limit: int, offs
 
 def holding_words(db: Reader, patterns: list[Pattern], query: str) -> list[Pattern]:
     words = _words_of(query)
-    return _matching(
-        patterns, words, db.rows("operations/pages/search", words=words, agent=None, limit=1, offset=0)
+    return _matching(patterns, words, _rows_holding(db, words, None, 1, 0) if words else [])
+
+
+def _rows_holding(
+    db: Reader, words: list[str], agent: str | None, limit: int, offset: int
+) -> list[dict[str, Any]]:
+    """The longest word is likely to be the rarest, so the others are looked for only where it is found."""
+    longest, *others = sorted(words, key=len, reverse=True)
+    first = re.escape(longest).replace("'", "['’‘ʼ＇]")
+    return db.rows(
+        "operations/pages/search", first=first, others=others, agent=agent, limit=limit, offset=offset
     )
 
 
@@ -84,7 +95,7 @@ def _matching(patterns: list[Pattern], words: list[str], rows: list[dict[str, An
         parts = (one.pattern_id, one.title, one.subject, one.owner, one.hypothesis, one.symptom)
         return all(word in _folded(" ".join(filter(None, parts))) for word in words)
 
-    holding = rows[0]["pattern_ids"] if rows else []
+    holding = set(rows[0]["pattern_ids"] or ()) if rows else set()
     return sorted(
         (one for one in patterns if is_named(one) or one.pattern_id in holding), key=is_named, reverse=True
     )
@@ -109,7 +120,9 @@ def _excerpt(texts: list[str], words: list[str]) -> str:
 def _by_meaning(db: Reader, query: str, patterns: list[Pattern]) -> list[Likeness]:
     if not (by_id := {one.pattern_id: one for one in patterns}):
         return []
-    typical = with_texts(db, db.rows("operations/pages/typical", ids=list(by_id), each=_EXAMPLES))
+    typical = with_texts(
+        db, db.rows("operations/pages/typical", ids=list(by_id)[:_WITH_EXAMPLES], each=_EXAMPLES)
+    )
     known = [Likeness(by_id[row["pattern_id"]], row["question"]) for row in typical if row["question"]]
     known += [Likeness(one, None) for one in patterns]
     texts = [query, *((one.question or one.pattern.title)[:_LONGEST_QUERY] for one in known)]

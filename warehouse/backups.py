@@ -1,6 +1,7 @@
 """Backups: zips that are a workspace once unpacked. The caller holds the writer's lock."""
 
 import os
+import shutil
 import zipfile
 from collections.abc import Iterable
 from contextlib import suppress
@@ -92,7 +93,10 @@ def _pack(
     own = (workspace.root / SETTINGS_FILE, workspace.secret_file, *workspace.expectations.rglob("*"))
     with replacing(target) as draft, draft.open("wb") as file:
         with zipfile.ZipFile(file, "w", compression, compresslevel=1, strict_timestamps=False) as archive:
-            archive.write(warehouse, workspace.warehouse_file.relative_to(workspace.root))
+            name = workspace.warehouse_file.relative_to(workspace.root).as_posix()
+            # In large blocks: `write` would take the file 8 kB at a time.
+            with warehouse.open("rb") as source, archive.open(name, "w", force_zip64=True) as packed:
+                shutil.copyfileobj(source, packed, 2**20)
             for path in (*own, *issued):
                 archive.write(path, path.relative_to(workspace.root))
         # On the disk before an earlier one is deleted.

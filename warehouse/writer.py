@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 
 Rows: TypeAlias = "pl.DataFrame | Iterable[Mapping[str, Any]]"
 
-# Rows are partitioned in order of arrival, so a night rewrites the last partition however late its data.
+# New rows begin a new partition unless the last is small, so a night publishes little more than its own rows.
 PARTITION_ROWS = 50_000
+_ENOUGH_ROWS = 1000
 
 
 class Writer(Reader):
@@ -40,10 +41,13 @@ class Writer(Reader):
 
         if "step_id" in table.names and "step_id" not in frame.columns:
             frame = frame.with_columns(step_id=pl.lit(self.step_id, pl.Int64))
-        stored = self.value(f"SELECT count(*) FROM store.{table.name}")
-        placed = frame.with_columns(_part=(pl.int_range(pl.len()) + stored) // PARTITION_ROWS)
+        first = self.value(
+            f"SELECT coalesce(max(_part), 0) + (count(*) >= {_ENOUGH_ROWS})::INTEGER FROM store.{table.name} "
+            f"WHERE _part = (SELECT max(_part) FROM store.{table.name})"
+        )
+        placed = frame.with_columns(_part=first + pl.int_range(pl.len()) // PARTITION_ROWS)
         self.value(f"INSERT INTO store.{table.name} BY NAME FROM _given", _given=placed)
-        first, last = stored // PARTITION_ROWS, (stored + frame.height - 1) // PARTITION_ROWS
+        last = first + (frame.height - 1) // PARTITION_ROWS
         self._touch(table, f"SELECT range AS _part FROM range({first}, {last + 1})")
 
     def update(self, table: Table, rows: Rows, *, by: Sequence[str] = ()) -> None:

@@ -20,7 +20,7 @@ from failtrail.flows.ingest.validating import expect_work, forget_checks, valida
 from failtrail.flows.parallel import fan_out
 from failtrail.flows.progress import track
 from failtrail.model.batch import Labels
-from failtrail.model.errors import FailtrailError, UnreadableFile
+from failtrail.model.errors import FailtrailError, FilesNotLoaded, UnreadableFile
 from failtrail.model.graders import MAY_HOLD_RESULTS
 from failtrail.model.load import Load
 from failtrail.model.tables.zones import ID_ZONES
@@ -92,7 +92,7 @@ def admit_file(workspace: Workspace, halted: dict[str, Any]) -> list[Load]:
 
 def raise_load_errors(loads: Sequence[Load]) -> None:
     if errors := [load.error for load in loads if load.error]:
-        raise FailtrailError("\n".join(errors))
+        raise FilesNotLoaded("\n".join(errors))
 
 
 def files_in(folder: Path) -> list[Path]:

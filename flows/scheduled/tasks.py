@@ -7,8 +7,7 @@ from typing import Any
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
-from failtrail.flows.nightly import LOAD_INBOX
-from failtrail.model.errors import FailtrailError, TransientError, describe
+from failtrail.model.errors import FailtrailError, FilesNotLoaded, TransientError, describe
 
 
 @dataclass
@@ -36,7 +35,7 @@ class Tasks:
             except Exception as error:
                 errors.append(error)
             # Raised out here, so that the original is not even its context.
-            raise _for_prefect(name, errors[-1])
+            raise _for_prefect(errors[-1])
 
         try:
             attempt()
@@ -45,9 +44,8 @@ class Tasks:
             raise errors[-1] from None
 
 
-def _for_prefect(stage: str, error: Exception) -> FailtrailError:
-    if stage == LOAD_INBOX and not isinstance(error, TransientError):
-        # A file's name, and what is said of its first rows, may be somebody's words.
+def _for_prefect(error: Exception) -> FailtrailError:
+    if isinstance(error, FilesNotLoaded):
         return FailtrailError("A file was not loaded. `failtrail status` says which, and why.")
     return (TransientError if isinstance(error, TransientError) else FailtrailError)(describe(error))
 

@@ -7,11 +7,7 @@ WITH units AS (
         item_type = 'trial' AS is_case,
         bool_or(item_type = 'signal') AS is_reported,
         store.person(user_id, unit_id) AS person,
-        bool_or(kind = 'thumbs_down') AS thumbs_down,
-        bool_or(kind = 'escalation') AS escalation,
-        bool_or(kind = 'override') AS override,
-        bool_or(kind = 'ticket') AS ticket,
-        bool_or(kind = 'comment') AS comment
+        store.kinds_among(kind) AS kinds
     FROM store.dated_members
     WHERE pattern_id IS NOT NULL
     GROUP BY pattern_id, agent, day, is_case, unit_id
@@ -24,11 +20,7 @@ SELECT
     count(*) FILTER (is_reported) AS conversations,
     count(DISTINCT person) FILTER (is_reported) AS users,
     count(*) FILTER (is_case) AS cases,
-    count(*) FILTER (thumbs_down) AS thumbs_down,
-    count(*) FILTER (escalation) AS escalation,
-    count(*) FILTER (override) AS override,
-    count(*) FILTER (ticket) AS ticket,
-    count(*) FILTER (comment) AS comment,
+    unnest(store.counts_by_kind(kinds)),
     count(*) FILTER (is_case) AS eval_failure,
     count(*) FILTER (NOT is_case AND NOT is_reported) AS detected
 FROM units
