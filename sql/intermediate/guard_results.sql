@@ -39,7 +39,7 @@ so_far AS (
 complaints AS (
     SELECT pattern_id, agent_version, count(DISTINCT unit_id) AS conversations
     FROM store.members
-    WHERE item_type IN ('signal', 'finding') AND agent_version IS NOT NULL AND pattern_id IN (SELECT pattern_id FROM rounds)
+    WHERE item_type IN ('signal', 'finding') AND agent_version IS NOT NULL AND pattern_id IN (SELECT pattern_id FROM store.guard_cases)
     GROUP BY ALL
 ),
 

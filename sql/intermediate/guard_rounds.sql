@@ -25,7 +25,8 @@ WITH counted AS (
 first_complaints AS (
     SELECT pattern_id, min(occurred_at) AS first_complaint_at
     FROM store.members
-    WHERE pattern_id IN (SELECT pattern_id FROM counted WHERE round IS NOT NULL)
+    -- Not from `counted`: DuckDB 1.1 would plan all that lies beneath it once more, and take minutes.
+    WHERE pattern_id IN (SELECT pattern_id FROM store.guard_cases)
     GROUP BY ALL
 )
 
