@@ -46,8 +46,11 @@ class Tidier:
 
     def __call__(self, text: str) -> str:
         """A text with nothing to change comes back as it is, and so keeps its cached vector."""
+        words = _WORD.findall(text.lower())
         # One such word by itself may be English, as in "iphone se".
-        is_mixed = sum(word in _LISTED for word in _WORD.findall(text.lower())) > 1
+        is_mixed = sum(map(_LISTED.__contains__, words)) > 1
+        if not is_mixed and self.replacements.keys().isdisjoint(words):
+            return text
 
         def tidied(found: re.Match[str]) -> str:
             word, is_acronym = (
