@@ -92,6 +92,8 @@ def main() -> None:
     os.umask(0o077)
     # Polars and DuckDB need the interpreter briefly and often, and would wait 5 ms each time for a thread that hashes.
     sys.setswitchinterval(0.0002)
+    # The large sums share out their own work. On a busy machine, BLAS threads make each small one wait for a core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports and loads make millions of objects and next to no cycles, so looking for those so often is wasted.
     gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):

@@ -13,15 +13,16 @@ import scipy.sparse as sparse
 from numpy.typing import NDArray
 
 from failtrail.transforms.patterns.clustering import cluster
-from failtrail.transforms.patterns.features import Labels, Vectors, sums_by_label, unit
+from failtrail.transforms.patterns.features import Labels, Vectors, side_by_side, sums_by_label, unit
 
 _BUCKETS = 1 << 20
 _VOCABULARY = 30_000
 _CHUNK = 20_000
+_CLASSES_A_BLOCK = 32
 _ROUNDS = 4
 _LESSONS = 40_000
 # The word model's lead over its second choice, from which the encoder is not asked.
-_SURE = 0.45
+_SURE = 0.3
 # Its score below which a text that was never embedded stays unassigned.
 _PLAUSIBLE = 0.15
 # A cosine with a group's centre from which a text belongs to it.
@@ -149,9 +150,17 @@ def _guess(
 
 
 def _ridge(examples: sparse.csr_array, targets: Labels, count: int) -> Vectors:
-    """A column of word weights a class, by conjugate gradients on all classes at once."""
+    """A column of word weights a class."""
     flipped = examples.T.tocsr()
-    residual = (flipped @ sparse.eye_array(count, dtype=np.float32, format="csr")[targets]).toarray()
+    wanted = (flipped @ sparse.eye_array(count, dtype=np.float32, format="csr")[targets]).tocsc()
+    blocks = np.array_split(np.arange(count), -(-count // _CLASSES_A_BLOCK))
+    return np.hstack(
+        side_by_side(lambda block: _solved(examples, flipped, wanted[:, block].toarray("C")), blocks)
+    )
+
+
+def _solved(examples: sparse.csr_array, flipped: sparse.csr_array, residual: Vectors) -> Vectors:
+    """By conjugate gradients, on several classes at once."""
     weights, direction = np.zeros_like(residual), residual.copy()
     error = np.einsum("ij,ij->j", residual, residual)
     for _ in range(8):

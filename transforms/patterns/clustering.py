@@ -4,7 +4,6 @@ Each vector is redrawn from its nearest neighbours, average linkage makes a tree
 and the tree is cut where the groups stand apart best.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +11,7 @@ import scipy.sparse as sparse
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
-from failtrail.transforms.patterns.features import Labels, Vectors, sums_by_label, unit
+from failtrail.transforms.patterns.features import Labels, Vectors, side_by_side, sums_by_label, unit
 
 _NEIGHBOURS = 30
 # Below this cosine two texts are unrelated, and above the next one they are the same words.
@@ -22,6 +21,7 @@ _RANK_DECAY = 14
 # An edge between two known patterns counts for less, so that they hold still.
 _ACROSS_PATTERNS = 0.5
 _WALK_DIMENSIONS = 256
+_COMPRESSED_FROM, _COMPRESSED_DIMENSIONS = 4000, 384
 _CUTS = np.arange(0.88, 0.06, -0.04)
 _JUDGED_ROWS = 1500
 _DOMINANT_SHARE = 0.15
@@ -91,16 +91,11 @@ def centred(vectors: Vectors) -> Vectors:
     return unit(vectors - np.float32(0.7 * len(vectors) / (len(vectors) + 100)) * vectors.mean(axis=0))
 
 
-def _blocks(rows: Labels, width: int) -> Iterator[Labels]:
-    step = max(64, _BLOCK_CELLS // width)
-    return (rows[start : start + step] for start in range(0, len(rows), step))
-
-
 def _nearest(points: Vectors, rows: Labels, count: int) -> tuple[Labels, Vectors]:
     """For each of `rows`, the most similar other points, nearest first."""
     count = min(count, len(points) - 1)
-    found, scores = [], []
-    for block in _blocks(rows, len(points)):
+
+    def search(block: Labels) -> tuple[Labels, Vectors]:
         similarity = points[block] @ points.T
         similarity[np.arange(len(block)), block] = -np.inf
         if count == 1:
@@ -108,8 +103,10 @@ def _nearest(points: Vectors, rows: Labels, count: int) -> tuple[Labels, Vectors
         else:
             best = np.argpartition(similarity, -count, axis=1)[:, -count:]
             best = np.take_along_axis(best, np.argsort(-np.take_along_axis(similarity, best, 1)), 1)
-        found.append(best)
-        scores.append(np.take_along_axis(similarity, best, 1))
+        return best, np.take_along_axis(similarity, best, 1)
+
+    blocks = np.array_split(rows, min(len(rows) * len(points) // _BLOCK_CELLS + 1, len(rows)))
+    found, scores = zip(*side_by_side(search, blocks), strict=True)
     return np.vstack(found), np.vstack(scores)
 
 
@@ -139,7 +136,16 @@ def _redrawn(points: Vectors, graph: sparse.csr_array) -> Vectors:
         reach = walk @ signs
     else:
         reach = walk.toarray()
-    return unit(np.hstack([unit(points + graph @ points), unit(reach)]))
+    views = unit(np.hstack([unit(points + graph @ points), unit(reach)]))
+    return _compressed(views) if size > _COMPRESSED_FROM else views
+
+
+def _compressed(views: Vectors) -> Vectors:
+    """Keeps the main directions. Redrawn vectors vary in few, and the tree's cost grows with their length."""
+    directions = views[np.linspace(0, len(views) - 1, _COMPRESSED_DIMENSIONS).astype(np.int64)].T
+    for _ in range(2):
+        directions = np.linalg.qr(views.T @ (views @ directions))[0]
+    return unit(views @ directions)
 
 
 def _average_linkage(points: Vectors) -> Tree:

@@ -1,5 +1,10 @@
 """What texts are compared by: the encoder's meaning, and the spelling that it blurs."""
 
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
 import numpy as np
 import scipy.sparse as sparse
 from numpy.typing import NDArray
@@ -8,17 +13,28 @@ from failtrail.transforms.language.routing import Side
 
 Vectors = NDArray[np.float32]
 Labels = NDArray[np.int64]
+Result = TypeVar("Result")
 
 # The lengths of the n-grams, and their share of the cosine. More would keep Spanish apart from German.
 _SPELLING = {"english": ((3, 4, 5), 0.27), "latin": ((3, 4, 5), 0.1), "other": ((1, 2), 0.55)}
 _SPELLING_DIMENSIONS = 512
 _BUCKET_BITS = 20
+# Each holds a block in memory.
+_MOST_THREADS = 8
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 def unit(vectors: Vectors) -> Vectors:
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     return np.asarray(vectors / np.maximum(lengths, 1e-9)[:, None], dtype=np.float32)
+
+
+def side_by_side(function: Callable[[Labels], Result], blocks: Sequence[Labels]) -> list[Result]:
+    """NumPy and SciPy let go of the interpreter, so blocks of a large sum can take a core each."""
+    if len(blocks) == 1:
+        return [function(blocks[0])]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        return list(pool.map(function, blocks))
 
 
 def sums_by_label(vectors: Vectors, labels: Labels, count: int) -> Vectors:
