@@ -10,35 +10,59 @@ from collections.abc import Iterator
 from datetime import timedelta
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import httpx
 import numpy as np
 import polars as pl
-from sklearn.metrics import adjusted_mutual_info_score
 
 from benchmarks.harness import Measured, failtrail, measure, print_table, scratch_workspace, sql
+from benchmarks.support_chats import named_texts, write_chats
 from benchmarks.texts import FIRST_DAY, RARE_LABEL, distinct_texts, public_set, rare_subject, write_signals
 
-Line = tuple[str, str, str]
 DAYS = 180
 
 
-def _shown(*parts: Measured) -> str:
+class Line(NamedTuple):
+    work: str
+    ours: str
+    peer: str = ""
+    ratio: str = ""
+    target: str = ""
+
+
+def shown(*parts: Measured) -> str:
     return f"{sum(part.seconds for part in parts):.2f} s, {max(part.peak_mb for part in parts):,.0f} MB"
 
 
-def _peer(options: argparse.Namespace, *words: object) -> Measured:
+def against(target: str, is_met: bool) -> str:
+    return f"{target}: {'met' if is_met else 'missed'}"
+
+
+def run_peer(options: argparse.Namespace, *words: object) -> Measured:
     return measure([options.peer, "-P", Path(__file__).with_name("peers.py"), *words])
 
 
+def _run_until(root: Path, day: int) -> Measured:
+    return failtrail(root, "run", "--as-of", (FIRST_DAY + timedelta(days=day)).date())
+
+
 def small(options: argparse.Namespace) -> Iterator[Line]:
-    for name in ("banking77", "pool_en"):
+    for name, wanted in (("banking77", 2.5), ("pool_en", 6)):
         with scratch_workspace() as root:
             rows = public_set(name)
             path = write_signals(root / "signals.csv", rows, days=30)
             ours = failtrail(root, "ingest", path), failtrail(root, "run")
-            peer = _shown(_peer(options, "bertopic", path)) if options.peer else ""
-            yield f"`ingest` and `run`, {len(rows):,} texts", _shown(*ours), peer and f"BERTopic: {peer}"
+            line = Line(f"`ingest` and `run`, {len(rows):,} texts", shown(*ours))
+            if options.peer:
+                peer = run_peer(options, "bertopic", path)
+                ratio = peer.seconds / sum(part.seconds for part in ours)
+                line = line._replace(
+                    peer=f"BERTopic, clustering alone: {shown(peer)}",
+                    ratio=f"{ratio:.1f} times faster",
+                    target=against(f"{wanted} times", ratio >= wanted),
+                )
+            yield line
 
 
 def _feedback(count: int) -> pl.DataFrame:
@@ -67,42 +91,89 @@ def _feedback(count: int) -> pl.DataFrame:
     )
 
 
+def _loaded(options: argparse.Namespace, root: Path, count: int, wanted: float | None = None) -> Line:
+    path = root / "signals.csv"
+    _feedback(count).write_csv(path)
+    ours = failtrail(root, "ingest", path)
+    line = Line(
+        f"`ingest`, {count:,} signals ({path.stat().st_size / 1e6:.0f} MB), names removed", shown(ours)
+    )
+    if not options.peer:
+        return line
+    peer = run_peer(options, "dlt_arrow", path, root)
+    ratio = ours.seconds / peer.seconds
+    return line._replace(
+        peer=f"dlt's Arrow path, merging alone: {shown(peer)}",
+        ratio=f"{ratio:.1f} times its time",
+        target=against(f"at most {wanted} times", ratio <= wanted) if wanted else "",
+    )
+
+
 def ingest(options: argparse.Namespace) -> Iterator[Line]:
-    for count in (options.texts // 10, options.texts):
-        with scratch_workspace() as root:
-            path = root / "signals.csv"
-            _feedback(count).write_csv(path)
-            ours = failtrail(root, "ingest", path)
-            peer = _shown(_peer(options, "dlt_arrow", path, root)) if options.peer else ""
-            work = f"`ingest`, {count:,} signals ({path.stat().st_size / 1e6:.0f} MB)"
-            yield work, _shown(ours), peer and f"dlt, Arrow path: {peer}"
+    """Loads of the sizes and kinds that teams meet first."""
+    with scratch_workspace() as root:
+        yield _loaded(options, root, options.texts // 10)
+    with scratch_workspace() as root:
+        count = 3000
+        taken = failtrail(
+            root, "ingest", write_signals(root / "named.csv", ((text, "") for text in named_texts(count)))
+        )
+        [row] = sql(root, "SELECT avg(contains(user_message, '[NAME_')::INT) AS share FROM signals")
+        work = f"`ingest`, {count:,} texts that each hold a new name ({row['share']:.0%} removed)"
+        yield Line(work, f"{shown(taken)}; {count / taken.seconds:,.0f} texts a second")
+    with scratch_workspace() as root:
+        taken = failtrail(root, "ingest", write_chats(root / "chats.jsonl", 20_000))
+        yield Line("`ingest`, 20,000 conversations of about ten messages", shown(taken))
+    with scratch_workspace() as root:
+        rows = public_set("banking77")
+        for day, work in enumerate(("the first load", "checked against the first")):
+            path = write_signals(root / f"day{day}.csv", rows[day::30][:100], 100 * day, day)
+            yield Line(f"`ingest`, 100 signals, {work}", shown(failtrail(root, "ingest", path)))
+
+
+def million(options: argparse.Namespace) -> Iterator[Line]:
+    """A large load, and the commands and pages on top of it."""
+    with scratch_workspace() as root:
+        yield _loaded(options, root, options.texts, wanted=2)
+        yield Line(f"First `run` on those {options.texts:,}", shown(_run_until(root, DAYS)))
+        results = [{"input": f"case {at}", "outcome": "pass" if at % 9 else "fail"} for at in range(200)]
+        (root / "results.json").write_text(json.dumps(results), encoding="utf-8")
+        failtrail(root, "ingest", root / "results.json", "--agent", "support", "--agent-version", "v1")
+        [top] = sql(root, "SELECT pattern_id FROM patterns ORDER BY conversations DESC LIMIT 1")
+        for work, seconds in (*_commands(root, top["pattern_id"]), *_pages(root, top["pattern_id"])):
+            yield Line(
+                f"{work}, on {options.texts:,}", f"{seconds:.2f} s", target=against("under 1 s", seconds < 1)
+            )
 
 
 def history(options: argparse.Namespace) -> Iterator[Line]:
-    """A first run on a history, then a night and the reading commands on top of it."""
+    """A first run on texts that all differ, and two nights on top of it."""
     for count in (10_000, options.texts):
         with scratch_workspace() as root:
             texts = distinct_texts(count + 4000)
             rows = [*islice(texts, count - 30), *rare_subject()]
             failtrail(root, "ingest", write_signals(root / "history.csv", rows, days=DAYS))
-            first = failtrail(root, "run", "--as-of", (FIRST_DAY + timedelta(days=DAYS - 1)).date())
-            peer = ""
+            first = _run_until(root, DAYS - 1)
+            line = Line(f"First `run`, {count:,} distinct texts ({_quality(root, rows)})", shown(first))
             if options.peer and count > 10_000:
                 sample = write_signals(root / "sample.csv", rows[:10_000])
-                seconds = float(_peer(options, "encoder", sample).stdout) * count / 10_000
-                peer = f"BERTopic's encoder alone: {seconds:,.0f} s, from its rate on 10,000"
-            yield f"First `run`, {count:,} distinct texts ({_quality(root, rows)})", _shown(first), peer
-
+                seconds = float(run_peer(options, "encoder", sample).stdout) * count / 10_000
+                line = line._replace(
+                    peer=f"BERTopic's encoder alone: {seconds:,.0f} s, from its rate on 10,000",
+                    ratio=f"{seconds / first.seconds:.1f} times faster",
+                )
+            yield line
             for night in range(2):
                 path = root / "inbox" / f"night{night}.csv"
                 write_signals(path, islice(texts, 2000), count + 2000 * night, DAYS + night)
-                taken = failtrail(root, "run", "--as-of", (FIRST_DAY + timedelta(days=DAYS + night)).date())
-                yield f"Night {night + 1} of 2,000 signals on {count:,}", _shown(taken), ""
-            if count > 10_000:
-                yield from _commands(root, count)
+                yield Line(
+                    f"Night {night + 1} of 2,000 signals on {count:,}", shown(_run_until(root, DAYS + night))
+                )
 
 
 def _quality(root: Path, rows: list[tuple[str, str]]) -> str:
+    from sklearn.metrics import adjusted_mutual_info_score
+
     judged = [*random.Random(0).sample(range(len(rows) - 30), min(len(rows) - 30, 9000))]
     wanted = ", ".join(map(str, [*judged, *range(len(rows) - 30, len(rows))]))
     found = sql(
@@ -117,49 +188,54 @@ def _quality(root: Path, rows: list[tuple[str, str]]) -> str:
     return f"AMI {adjusted_mutual_info_score(truth, given):.3f}; {together} of a rare subject's 30 found together"
 
 
-def _commands(root: Path, count: int) -> Iterator[Line]:
-    results = [{"input": f"case {at}", "outcome": "pass" if at % 9 else "fail"} for at in range(200)]
-    (root / "results.json").write_text(json.dumps(results), encoding="utf-8")
-    failtrail(root, "ingest", root / "results.json", "--agent-version", "v1")
-    top = sql(root, "SELECT pattern_id FROM patterns ORDER BY conversations DESC LIMIT 1")[0]["pattern_id"]
-    for words in (
-        ["--help"],
-        ["sql", "SELECT pattern_id, count(*) FROM signals GROUP BY ALL ORDER BY 2 DESC LIMIT 9"],
-        ["gate"],
-        ["patterns", "list"],
-        ["patterns", "show", top],
-        ["candidates", "list"],
-        ["status"],
-        ["report"],
-        ["backup"],
-    ):
-        name = " ".join(words[: 1 if words[0] == "sql" else 2])
-        yield f"`{name}` on {count:,}", _shown(failtrail(root, *words, codes=(0, 3, 4, 5))), ""
+def _commands(root: Path, pattern_id: str) -> Iterator[tuple[str, float]]:
+    counting = "SELECT pattern_id, count(*) FROM signals GROUP BY ALL ORDER BY 2 DESC LIMIT 9"
+    for work, words in {
+        "`sql`, counting signals by pattern": ["sql", counting],
+        "`gate`, storing a new verdict": ["gate"],
+        "`gate` again": ["gate"],
+        "`status`": ["status"],
+        "`patterns show`": ["patterns", "show", pattern_id],
+    }.items():
+        yield work, failtrail(root, *words, codes=(0, 3, 4, 5)).seconds
 
+
+def _pages(root: Path, pattern_id: str) -> Iterator[tuple[str, float]]:
     command = [sys.executable, "-m", "failtrail.cli", "-w", root, "review", "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             url = httpx.URL(server.stdout.readline().split()[-1])
             with httpx.Client(follow_redirects=True, trust_env=False, timeout=60) as browser:
-                for name, page in (("first page", url), ("largest pattern", url.join(f"/patterns/{top}"))):
+                for work, page in {
+                    "Review, the first page": url,
+                    "Review, the largest pattern": url.join(f"/patterns/{pattern_id}"),
+                    "The first search, which loads the model": url.join("/search?q=parcel"),
+                    "A search for two words": url.join("/search?q=card declined"),
+                    "A search for a word that most rows hold": url.join("/search?q=the"),
+                }.items():
                     start = time.perf_counter()
                     browser.get(page).raise_for_status()
-                    yield f"Review, {name}, on {count:,}", f"{time.perf_counter() - start:.2f} s", ""
+                    yield work, time.perf_counter() - start
         finally:
             server.terminate()
 
 
-PARTS = {"small": small, "ingest": ingest, "history": history}
+PARTS = {"small": small, "million": million, "ingest": ingest}
+# These take long, and run only when they are named.
+FURTHER_PARTS = {"history": history}
 
 
 def main() -> None:
+    parts = PARTS | FURTHER_PARTS
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="|".join(PARTS))
+    parser.add_argument("parts", nargs="*", metavar="|".join(parts), help=f"default: {', '.join(PARTS)}")
     parser.add_argument("--peer", metavar="PYTHON")
     parser.add_argument("--texts", type=int, default=1_000_000)
     options = parser.parse_args()
-    lines = (line for part in options.parts or PARTS for line in PARTS[part](options))
-    print_table(["Work", "failtrail", "Peer"], lines)
+    if unknown := set(options.parts) - parts.keys():
+        parser.error(f"there is no part {min(unknown)}")
+    lines = (line for part in options.parts or PARTS for line in parts[part](options))
+    print_table(["Work", "failtrail", "Peer", "Ratio", "Target"], lines)
 
 
 if __name__ == "__main__":

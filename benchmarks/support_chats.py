@@ -47,14 +47,17 @@ def _people() -> tuple[list[str], list[str]]:
 
 
 def named_texts(count: int) -> Iterator[str]:
-    """Texts that each hold a name which no other has."""
-    firsts, lasts = _people()
+    """Texts that each hold a name of their own. Its two words are spliced from real ones, and occur only there."""
     chance = random.Random(0)
-    for at in chance.sample(range(len(firsts) * len(lasts)), count):
-        first, last = firsts[at % len(firsts)], lasts[at // len(firsts)]
-        yield chance.choice(
-            ("I spoke to {} about it", "The order was placed by {} last week", "{} never got the parcel")
-        ).format(f"{first} {last}")
+    firsts, lasts = (
+        chance.sample(
+            sorted({one[: len(one) // 2] + other[len(other) // 2 :] for one in real for other in real}), count
+        )
+        for real in _people()
+    )
+    wordings = ("I spoke to {} about it", "The order was placed by {} last week", "{} never got the parcel")
+    for first, last in zip(firsts, lasts, strict=True):
+        yield chance.choice(wordings).format(f"{first} {last}")
 
 
 def write_chats(path: Path, count: int, first_id: int = 0, day: int = 0, days: int = 30) -> Path:
