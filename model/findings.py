@@ -28,6 +28,8 @@ class Sign(Enum):
     NO_ANSWER = "no_answer", Symptom.NO_ANSWER, Cause.NO_ANSWER
     REFUSAL = "refusal", Symptom.REFUSAL, Cause.REFUSAL
     CUT_OFF = "cut_off", Symptom.CUT_OFF, Cause.CUT_OFF
+    FAREWELL = "farewell", Symptom.NO_ANSWER, Cause.FAREWELL
+    PLEASANTRY = "pleasantry", Symptom.NO_ANSWER, Cause.PLEASANTRY
     EMPTY = "empty", Symptom.NO_ANSWER, Cause.EMPTY_REPLY
     STOCK_PASSAGE = "stock_passage", Symptom.IRRELEVANT, Cause.PASSAGE
     LOOP = "loop", Symptom.LOOP, Cause.LOOP

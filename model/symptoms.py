@@ -51,6 +51,8 @@ class Cause(StrEnum):
     NO_ANSWER = "no_answer"
     REFUSAL = "refusal"
     CUT_OFF = "cut_off"
+    FAREWELL = "farewell"
+    PLEASANTRY = "pleasantry"
     CONTEXT_LOSS = "context_loss"
     CORRECTED = "corrected"
     REPHRASED = "rephrased"

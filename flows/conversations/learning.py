@@ -48,7 +48,7 @@ def _fit(db: Writer, listener: Listener, agent: str, as_of: datetime) -> dict[st
     replies = replies.filter(in_english=in_english)
     is_rated = replies["is_bad"].is_not_null().to_numpy()
     found = is_rated.any() and risk.refit(
-        risk.inputs_of(replies, signs, listener.embed, in_english)[is_rated],
+        risk.inputs_of(replies, signs, reading.spaces[in_english])[is_rated],
         risk.built_in(signs)[is_rated],
         replies["is_bad"].drop_nulls().to_numpy() > 0.5,
         replies["item_id"].filter(is_rated),
@@ -59,13 +59,14 @@ def _fit(db: Writer, listener: Listener, agent: str, as_of: datetime) -> dict[st
     return vars(found) | {"in_english": in_english, "votes": int(is_rated.sum()), "weights": weights}
 
 
-def risk_of(db: Writer, reading: Reading, listener: Listener) -> Numbers:
+def risk_of(reading: Reading, fits: pl.DataFrame) -> Numbers:
+    """`fits` are the rows of store.risk_fits."""
     replies, signs = reading.replies, risk.signs_of(reading.replies, reading.findings)
     scores = risk.built_in(signs)
-    for fit in db.select(RISK_FITS).rows():
-        own = (replies["agent"] == fit["agent"]) & (replies["in_english"] == bool(fit["in_english"]))
-        if fit["weights"] and own.any():
-            inputs = risk.inputs_of(replies.filter(own), signs.filter(own), listener.embed, fit["in_english"])
+    for fit in fits.drop_nulls("weights").iter_rows(named=True):
+        own = (replies["agent"] == fit["agent"]) & (replies["in_english"] == fit["in_english"])
+        if own.any():
+            inputs = risk.inputs_of(replies.filter(own), signs.filter(own), reading.spaces[fit["in_english"]])
             scores[own.to_numpy()] = risk.fitted(unpacked(fit["weights"]), inputs)
     return scores.astype(float).round(4)
 

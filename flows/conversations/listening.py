@@ -2,7 +2,8 @@
 
 import hashlib
 import io
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.resources import files
 
@@ -17,8 +18,11 @@ from failtrail.transforms.language import kinds
 from failtrail.transforms.language.kinds import Head, Listener, Numbers, Speaker
 from failtrail.transforms.patterns.features import unit
 
+ShareOut = Callable[[Encoder, list[list[str]]], Iterator[Numbers]]
+
 _CHUNK = 96
 _REMEMBERED_TEXTS = 100_000
+_training = threading.Lock()
 # Unrelated on purpose: whatever a model gives all of them says nothing about any text.
 _PROBES = (
     "The glacier retreated four metres",
@@ -41,8 +45,13 @@ def encoder_for(workspace: Workspace, in_english: bool) -> Encoder:
     return LocalEncoder(str(folder.resolve()) if folder.is_dir() or name.startswith(".") else name)
 
 
-def encode(workspace: Workspace, encoder: Encoder, texts: list[str]) -> Numbers:
+def encode(
+    workspace: Workspace, encoder: Encoder, texts: list[str], share_out: ShareOut | None = None
+) -> Numbers:
+    """On the cluster and with a progress bar, unless the caller is itself a part of such work."""
     chunks = [texts[start : start + _CHUNK] for start in range(0, len(texts), _CHUNK)]
+    if share_out:
+        return np.vstack(list(share_out(encoder, chunks)))
     return np.vstack(list(track(fan_out(workspace, encoder, chunks), "Embedding", total=len(chunks))))
 
 
@@ -55,7 +64,7 @@ def spread(look_up: Callable[[list[str]], Numbers], texts: list[str]) -> Numbers
     return unit(vectors[len(_PROBES) :] - shared) if shared @ shared > 0.35 else vectors[len(_PROBES) :]
 
 
-def listener_for(workspace: Workspace) -> Listener:
+def listener_for(workspace: Workspace, share_out: ShareOut | None = None) -> Listener:
     """Its vectors are remembered while it lasts and never stored, since a message is read only once."""
     memory: dict[str, dict[str, Numbers]] = {}
     heads: dict[tuple[Speaker, bool | None], Head] = {}
@@ -65,7 +74,7 @@ def listener_for(workspace: Workspace) -> Listener:
         if len(known) > _REMEMBERED_TEXTS:
             known.clear()
         if missing := [text for text in dict.fromkeys(texts) if text not in known]:
-            known.update(zip(missing, unit(encode(workspace, encoder, missing)), strict=True))
+            known.update(zip(missing, unit(encode(workspace, encoder, missing, share_out)), strict=True))
         return np.array([known[text] for text in texts])
 
     def embed(texts: list[str], in_english: bool) -> Numbers:
@@ -75,7 +84,8 @@ def listener_for(workspace: Workspace) -> Listener:
         if (speaker, in_english) not in heads:
             model = "words" if in_english is None else encoder_for(workspace, in_english).edition
             stamp = f"{speaker} {in_english} {model} {_lessons(speaker)}"
-            path = derived_file(stamp, ".npz", lambda: packed(kinds.train(speaker, embed, in_english)))
+            with _training:
+                path = derived_file(stamp, ".npz", lambda: packed(kinds.train(speaker, embed, in_english)))
             heads[speaker, in_english] = unpacked(path.read_bytes())
         return heads[speaker, in_english]
 

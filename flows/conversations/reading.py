@@ -2,15 +2,17 @@
 
 import json
 from datetime import datetime
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from failtrail.flows.conversations.learning import excuse_findings, refit_risk, risk_of
 from failtrail.flows.conversations.listening import listener_for
+from failtrail.flows.parallel import fan_out, in_threads
 from failtrail.flows.progress import track
 from failtrail.model.findings import Sign
-from failtrail.model.tables.findings import FINDINGS, REPLIES
+from failtrail.model.tables.findings import FINDINGS, REPLIES, RISK_FITS
 from failtrail.model.tables.triage import CONVERSATION_FINDINGS
 from failtrail.model.workspace import Workspace
 from failtrail.reports.messages import english
@@ -23,10 +25,18 @@ from failtrail.transforms.triage.quotes import in_turns
 from failtrail.warehouse import Writer, writing
 
 # Raise this when the rules change, and every conversation is read again.
-RULES = "3"
-BATCH = 10_000
+RULES = "4"
+BATCH = 5000
 # The newest conversations that are read again when an agent's risk score changes.
 RESCORED = 10_000
+
+
+class _Found(NamedTuple):
+    """Rows for store.conversation_findings, store.findings and store.replies."""
+
+    turns: pl.DataFrame
+    findings: pl.DataFrame
+    replies: pl.DataFrame
 
 
 def analyse_conversations(workspace: Workspace, as_of: datetime) -> None:
@@ -36,34 +46,47 @@ def analyse_conversations(workspace: Workspace, as_of: datetime) -> None:
         unread = db.frame(
             "conversations/unread", as_of=as_of, rules=RULES, refitted=refitted, rescored=RESCORED
         )
-        batches = track(list(unread.iter_slices(BATCH)), "Reading conversations")
-        if repeated := [_read(db, wanted, listener) for wanted in batches]:
+        if batches := list(unread.iter_slices(BATCH)):
+            reader = partial(_read, workspace, db.select(RISK_FITS).frame())
+            found = fan_out(workspace, reader, (_texts_of(db, wanted) for wanted in batches))
+            repeated = [_store(db, one) for one in track(found, "Reading conversations", len(batches))]
             _find_stock_passages(db, pl.concat(repeated), listener)
         excuse_findings(db, listener)
 
 
-def _read(db: Writer, wanted: pl.DataFrame, listener: Listener) -> pl.DataFrame:
-    """Gives the replies that could be stock passages."""
+def _texts_of(db: Writer, wanted: pl.DataFrame) -> pl.DataFrame:
     conversations = db.frame("conversations/to_read", wanted=wanted)
     # Retention has taken the text of these, so what was found in it stands.
     db.upsert(CONVERSATION_FINDINGS, wanted.join(conversations, "item_id", "anti"))
-    reading = read(conversations, listener)
+    return conversations
+
+
+def _read(workspace: Workspace, fits: pl.DataFrame, conversations: pl.DataFrame) -> _Found:
+    """May run on another machine."""
+    reading = read(conversations, listener_for(workspace, in_threads))
     faulty = conversations.filter(pl.col("item_id").is_in(list(reading.faults))).select(
         "item_id", pl.col("messages").list.eval(pl.element().struct["role"])
     )
     turns = CONVERSATION_FINDINGS.frame(
         _critical_turn(item_id, reading.faults[item_id], roles) for item_id, roles in faulty.iter_rows()
     ).drop("inputs_hash")
-    sound_too = conversations.select("item_id", "inputs_hash").join(
-        turns, "item_id", "left", maintain_order="left"
-    )
-    db.upsert(CONVERSATION_FINDINGS, sound_too)
-    for table in (FINDINGS, REPLIES):
-        db.delete(table, conversations.select("item_id"))
     labels = conversations.select("item_id", "agent", "content_hash")
-    db.insert(FINDINGS, reading.findings.join(labels, "item_id", maintain_order="left"))
-    db.insert(REPLIES, reading.replies.with_columns(risk=risk_of(db, reading, listener)))
-    return reading.replies.select("item_id", "passage_id").drop_nulls()
+    return _Found(
+        conversations.select("item_id", "inputs_hash").join(turns, "item_id", "left", maintain_order="left"),
+        reading.findings.join(labels, "item_id", maintain_order="left"),
+        reading.replies.select(
+            "item_id", "position", "passage_id", "relevance", risk=pl.Series(risk_of(reading, fits))
+        ),
+    )
+
+
+def _store(db: Writer, found: _Found) -> pl.DataFrame:
+    """Gives the replies that could be stock passages."""
+    db.upsert(CONVERSATION_FINDINGS, found.turns)
+    for table, rows in ((FINDINGS, found.findings), (REPLIES, found.replies)):
+        db.delete(table, found.turns.select("item_id"))
+        db.insert(table, rows)
+    return passages.suspects(found.replies)
 
 
 def _find_stock_passages(db: Writer, tonight: pl.DataFrame, listener: Listener) -> None:

@@ -9,6 +9,7 @@ from failtrail.flows.patterns.rates import Traffic
 from failtrail.flows.patterns.records import create_patterns, new_ids, record_moves
 from failtrail.flows.patterns.vectors import embed
 from failtrail.model.findings import BY_SUBJECT
+from failtrail.model.symptoms import Symptom
 from failtrail.model.tables.patterns import MEMBERS, PATTERNS
 from failtrail.transforms.patterns.concentration import FEWEST_CONVERSATIONS, concentrations
 from failtrail.transforms.patterns.texts import telling_questions
@@ -33,11 +34,12 @@ def place_by_subject(db: Writer, traffic: Traffic) -> None:
     nearest = nearest_patterns(db, agent, findings["text"]).join(
         symptoms, "pattern_id", "left", maintain_order="left"
     )
-    fits = nearest["is_match"] & (nearest["symptom"] == findings["symptom"]).fill_null(True)
+    fits = nearest["is_match"] & (_pooled(nearest["symptom"]) == _pooled(findings["symptom"])).fill_null(True)
     known = findings.with_columns(to_pattern_id=nearest["pattern_id"], typicality=nearest["similarity"])
     _move(db, known.filter(fits), "moved", as_of)
 
-    for (_, in_english), own in findings.filter(~fits).group_by("cause", "in_english", maintain_order=True):
+    rest = findings.with_columns(fault=_pooled(findings["cause"])).filter(~fits)
+    for (_, in_english), own in rest.group_by("fault", "in_english", maintain_order=True):
         if len(own) < FEWEST_CONVERSATIONS:
             continue
         asked, vectors = traffic.questions(bool(in_english))
@@ -52,6 +54,11 @@ def place_by_subject(db: Writer, traffic: Traffic) -> None:
                 "split",
                 as_of,
             )
+
+
+def _pooled(faults: pl.Series) -> pl.Series:
+    """ "I can't tell you that" may be either, and on one subject they are the same gap."""
+    return faults.replace(Symptom.REFUSAL.value, Symptom.NO_ANSWER.value)
 
 
 def _move(db: Writer, findings: pl.DataFrame, event: str, as_of: datetime) -> None:

@@ -19,6 +19,7 @@ from failtrail.flows.patterns.records import (
 )
 from failtrail.flows.patterns.vectors import embed, keep_vectors_of
 from failtrail.model.enums import Kind
+from failtrail.model.symptoms import Cause
 from failtrail.model.tables.findings import FINDINGS
 from failtrail.model.tables.patterns import EXEMPLARS, MEMBERS, PATTERNS
 from failtrail.model.workspace import Workspace
@@ -57,11 +58,13 @@ def _group_by_cause(db: Writer, agent: str, as_of: datetime) -> None:
     waiting = db.frame("patterns/waiting_causes", agent=agent)
     if waiting.is_empty():
         return
+    # A tool's error is on record. Any other finding may be mistaken, so it must recur once more.
+    is_inferred = pl.col("is_found") & ~pl.col("cause").str.starts_with(f"{Cause.TOOL}:")
     recurring = (
         waiting.filter(pl.col("pattern_id").is_null())
         .group_by("cause")
         .agg(units=pl.n_unique("unit_id"), items=pl.len(), is_found=(pl.col("item_type") == "finding").all())
-        .filter(pl.col("units") >= (db.workspace.settings.patterns.min_size or 2 + pl.col("is_found")))
+        .filter(pl.col("units") >= (db.workspace.settings.patterns.min_size or 2 + is_inferred))
         .sort("items", "cause", descending=True)
     )
     ids = dict(zip(recurring["cause"], new_ids(db), strict=False))

@@ -11,20 +11,28 @@ import polars as pl
 
 from failtrail.transforms.ingest.redact import MARK
 
-_CODE = r"(?s)```.*?(```|$)|`[^`\n]*`|https?://\S+"
+_CODE = r"(?s)```.*?(```|$)|`[^`\n]*`|https?://[^\s)]+|\b[a-z][\w.-]*/[a-z][\w/-]*$"
 _FIELD = r"(?:name|date|time|number|id|amount|link|url|address|company|product|price|here|placeholder)"
 _SLOT = "|".join(
     (
-        r"\{\{ *[\p{L}_$#][^{}\n]{0,60}\}\}|\{%[^\n]{1,60}%\}",
+        r"\{\{ *[\p{L}_$#][^{}\n]{0,60}\}\}|[{<]%[^\n]{1,60}%[}>]|\[\[\w[\w .]{1,30}\]\]|\*\|[A-Z_]+\|\*",
         r"[$#]?\{[\p{L}_0-9][\w.]{0,40}\}|%\(\w+\)[sd]|(?:^|[\s$€£#])%[sd]\b",
         r"%[A-Z_]{3,}%|\$[A-Z]+_[A-Z_]+\b|\b__[A-Z_]{3,}__|<<\w[\w ]{1,30}>>|<[A-Z][A-Z_]{2,}>|<[a-z]+_[a-z_]+>",
         rf"(?i:[\[<](?:insert [^\]>\n]{{1,40}}|(?:[a-z']+[ _]){{1,3}}{_FIELD}"
-        r"|name|date|amount|placeholder)[\]>])(?:[^(]|$)",
+        r"|name|date|time|amount|price|link|placeholder|todo|tbd)[\]>])(?:[^(]|$)",
         r"\[[A-Z]+(?:_[A-Z]+)+\]|\[object Object\]|(?i:lorem ipsum)",
-        # What a program prints for a value that it lacks, in the place of a name, a sum or a date.
-        r"[$€£#](?:undefined|null|None|NaN)\b|\bInvalid Date\b",
-        r"(?:\b(?i:hi|hello|dear|on|at|by|order|for)|\b(?i:your) [\w ]{1,30} (?:is|of)) (?:undefined|null|None|NaN)\b",
+        r"[$€£#](?:undefined|null|None|NaN)\b|\bInvalid Date\b| _{3,}[ .,]",
     )
+)
+# What a program prints for a value that it lacks. Only talk about programs has a use for these words.
+_NO_VALUE = (
+    r"(?-u:\b)(?:undefined|null|NaN)(?-u:\b)"
+    r"|(?:\b(?i:hi|hello|dear)|\p{Ll},?) None(?:[.,!?]|$| (?:is|has|will) )"
+)
+_ABOUT_PROGRAMS = (
+    r"(?i)null and void|\b(?:values?|variables?|fields?|columns?|cells?|returns? (?:null|undefined|nan|none)"
+    r"|errors?|exceptions?|pointer|function|propert(?:y|ies)|parameters?|api|json|sql|formula|behaviou?r|set to"
+    r"|select|choose)\b|空值|字段|返回|报错"
 )
 # Words that something must follow.
 _OPENERS = (
@@ -38,6 +46,7 @@ _LEADERS = (
 _FOLLOWERS = "is|was|will|has|and|or|with|on|in|at|for|to|by|from"
 _GAP_IN_WORDS = (
     rf"(?i)\b(?:{_LEADERS}|order|ticket)  +(?:{_FOLLOWERS}) "
+    r"|\p{Ll}  \p{Ll}+(?: \p{Ll}+){0,6}  \p{Ll}"
     r"""|\p{L} (?:""|''|“”|\(\)|\*\*\*\*)[ .,]| [$€£#] ?[.,](?:\s|$)"""
 )
 _GAP_AT_STOP = rf"(?i)\b(?:{_LEADERS}) +[.,?!](?:\s|$)"
@@ -50,9 +59,17 @@ _LEAK = (
     r"|â€|Ã[©¨¤¶¼±³]|\x{FFFD}{2}"
 )
 _ENDED = r"[^\p{L}\p{N},，、(（]$"
+# A list, a link, a quotation or a sum that was opened, with nothing after it.
+_LEFT_OPEN = r"""(?:\n\s*(?:[-*•]|[0-9]{1,2}[.)])|\s(?:\*\*|["“(\[$€£])|\]\([^)\s]*|\[[^\]\n]*|[「（])$"""
+# Words that cannot end a sentence; and those that seldom do.
+_DANGLING = (
+    rf"(?: (?:{_OPENERS}|a|will|must|should|which|if|is that|may|such as)|[,，、(（把被从将与和或先])$"
+)
+_SELDOM_LAST = r" (?:to|for|with|from|at|by|into|is|are|that|can|when|then|so|as)$"
 _LIST_ITEM = r"^\s*(?:[-*•·|#>]|[0-9]+[.):、 ]|[^:：]{1,40}[:：] ?\S)"
 # An agent that ends this share of its replies with a stop has not just left one out.
 _CAREFUL = 0.75
+_PLAIN_CUTS = 0.25
 _LAST_WORDS = r"(?:\w\S* ){4}\S*\w$"
 _OFTEN_LAST, _HABIT = 0.25, 3
 _WORDS = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?|\d+")
@@ -81,12 +98,18 @@ def with_defects(replies: pl.DataFrame) -> pl.DataFrame:
     is_asked_for = (
         pl.col("question").str.contains(rf"{_SLOT}|(?i)template|placeholder|draft|模板").fill_null(False)
     )
+    is_technical = text.str.contains(_ABOUT_PROGRAMS) | pl.col("question").str.contains(_NO_VALUE).fill_null(
+        False
+    )
     stutters = {one: found for one in replies["prose"].unique() if (found := _stutter(one))}
     bare_reply, bare_question = (
         pl.col(name).str.to_lowercase().str.replace_all(r"\W+", "") for name in ("reply", "question")
     )
     return replies.with_columns(
-        slot=pl.when(~is_asked_for).then(_around(text, _SLOT)),
+        slot=pl.coalesce(
+            pl.when(~is_asked_for).then(_around(text, _SLOT)),
+            pl.when(~is_technical).then(_around(text, _NO_VALUE)),
+        ),
         blank=pl.coalesce(
             _around(text, _GAP_IN_WORDS),
             pl.when(~is_style).then(_around(text.str.replace_all(_OPEN_QUESTION, ""), _GAP_AT_STOP)),
@@ -94,7 +117,7 @@ def with_defects(replies: pl.DataFrame) -> pl.DataFrame:
         ),
         leak=_around(text, _LEAK),
         stutter=text.replace_strict(stutters, default=None, return_dtype=pl.String),
-        cut_off=_cut_off(text, _closing_words(replies["prose"]), _going_on(replies["prose"])),
+        cut_off=_cut_off(text, _closing_words(replies["prose"]), *_endings(replies["prose"])),
         echo=pl.when(bare_reply == bare_question, bare_reply.str.len_bytes() > 15).then(reply),
     ).drop("prose")
 
@@ -108,8 +131,10 @@ def _closing_words(texts: pl.Series) -> list[str]:
     return shares.filter(pl.col("share") >= _OFTEN_LAST)["word"].to_list()
 
 
-def _going_on(texts: pl.Series) -> list[str]:
-    """The last words of some of these texts, after which the others always go on."""
+def _endings(texts: pl.Series) -> tuple[list[str], list[str]]:
+    """The last words of some of these texts: those after which the others always go on, and those with
+    which another ends a sentence.
+    """
     distinct = texts.unique()
     endings = distinct.str.extract(_LAST_WORDS, 0).drop_nulls().unique()
 
@@ -119,10 +144,13 @@ def _going_on(texts: pl.Series) -> list[str]:
         )
         return set(found.explode().drop_nulls().str.head(-1))
 
-    return list(followed_by(" ", ",") - followed_by(".", "!", "?")) if len(endings) else []
+    if endings.is_empty():
+        return [], []
+    whole = followed_by(".", "!", "?")
+    return list(followed_by(" ", ",") - whole), list(whole)
 
 
-def _cut_off(text: pl.Expr, closing_words: list[str], going_on: list[str]) -> pl.Expr:
+def _cut_off(text: pl.Expr, closing_words: list[str], going_on: list[str], whole: list[str]) -> pl.Expr:
     line = text.str.extract(r"[^\n]*$", 0)
     fragment = line.str.replace(r"^.*(?:[.!?] |[。！？])", "")
     is_item, is_ended = line.str.contains(_LIST_ITEM), text.str.contains(_ENDED)
@@ -134,17 +162,25 @@ def _cut_off(text: pl.Expr, closing_words: list[str], going_on: list[str]) -> pl
         r"\p{L}+$", 0
     ).is_in(closing_words).fill_null(False)
     is_long = (size >= 7) | ((fragment != line) & (size >= 1))
-    dangles = fragment.str.contains(rf"(?: (?:{_OPENERS}|a|will|must|should|which|if)|[,，、(（])$") & (
-        text.str.len_bytes() > 25
-    )
+    dangles = fragment.str.contains(_DANGLING) & (text.str.len_bytes() > 15)
     # Whoever writes "i", or starts a sentence in lower case, may well leave out a stop.
     is_casual = text.str.contains(r"^\p{Ll}|\bi\b[^.]|\p{Ll}{4}[.!?] \p{Ll}").any().over("item_id")
     # A cut falls anywhere, so words that end several different replies are just how the agent ends.
     is_habit = text.n_unique().over("agent", text.str.extract(r"\w+ \w+$", 0).fill_null(text)) >= _HABIT
-    is_odd = (care >= _CAREFUL) & ~is_casual & ~is_habit & stops_in_prose & ~is_whole_clause & is_long
-    breaks_off = (care >= _CAREFUL) & text.str.extract(_LAST_WORDS, 0).is_in(going_on).fill_null(False)
-    is_cut = dangles | (~is_item & (is_odd | breaks_off))
-    return pl.when(~is_ended & is_cut).then("…" + text.str.tail(60).str.replace(r"^\S{0,15}\s", ""))
+    is_odd = ~is_habit & stops_in_prose & ~is_whole_clause & is_long
+    ending = text.str.extract(_LAST_WORDS, 0).fill_null("")
+    could_be = ~is_ended & ~is_item & (care >= _CAREFUL)
+    may_be_whole = is_casual | ending.is_in(whole)
+    is_plain = (~is_ended & dangles) | (
+        could_be & (ending.is_in(going_on) | (~may_be_whole & fragment.str.contains(_SELDOM_LAST)))
+    )
+    seems_so = could_be & is_odd & ~may_be_whole
+    # Cuts fall anywhere, so some are plain to see. Where hardly any are, the agent has only left out its stop.
+    plain_share = ((is_plain.sum() + 1) / ((is_plain | seems_so).sum() + 2)).over("agent")
+    is_cut = is_plain | (seems_so & (plain_share >= _PLAIN_CUTS))
+    return pl.when(is_cut | text.str.contains(_LEFT_OPEN)).then(
+        "…" + text.str.tail(60).str.replace(r"^\S{0,15}\s", "")
+    )
 
 
 def _stutter(text: str) -> str | None:
@@ -173,7 +209,7 @@ def _stutter(text: str) -> str | None:
             start = list(_WORDS.finditer(text))[
                 max((first if doubled else place - streak - lag) - 2, 0)
             ].start()
-            return text[start : start + 80].split("\n")[0]
+            return text[start : start + 80]
     return None
 
 

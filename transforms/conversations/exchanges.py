@@ -3,24 +3,35 @@
 import numpy as np
 import polars as pl
 
+from failtrail.transforms.conversations.meanings import Meanings
 from failtrail.transforms.ingest.redact import MARK
-from failtrail.transforms.language.kinds import PLAIN, Embed, Listener, Numbers, Speaker, examples
+from failtrail.transforms.language.kinds import PLAIN, Embed, Listener, Speaker, examples
 from failtrail.transforms.language.routing import is_english
 from failtrail.transforms.language.wording import sentences, word_matrix
 
 # A reply that declines says so early, and so does a user who objects.
 READ_SENTENCES = 3
+# Pleasantries do not count among those, and are looked for this far.
+_GLANCED_SENTENCES = 10
 # A pasted document would only slow the search. Its end is kept, to see whether it was cut off.
 _HEAD, _TAIL = 1500, 300
-COMPARED_CHARACTERS = 200
 _FAULTS = {
     "replies": ("no_answer", "refusal", "error"),
     "users": ("misread", "wrong", "repeats", "anger", "gives_up"),
 }
-SHORTEST_REQUEST_BYTES = 12
+_PLEASANTRIES = {"replies": ("greeting", "courtesy", "farewell"), "users": ("thanks", "filler")}
+# "To be clear: ..." is a sentence of its own, and no part of the question.
+_LEAD_IN = r"^([^:：?？\n]{1,40})(?:: |：|\.\.\. |… )(\S.{7})"
+SHORTEST_REQUEST_BYTES = 10
 _AGREES = r"(?i)^(?:yes|yeah|sure|ok(?:ay)?|sí|ja|oui)\b|^(?:是的|好的|はい)"
 # How far back a reply is compared with earlier ones.
 _EARLIER_REPLIES = 4
+_LIKENESSES = {
+    "relevance": ("question_gist", "reply_gist"),
+    "uptake": ("reply_gist", "reaction_gist"),
+    "sameness": ("question_gist", "reaction_gist"),
+    "next_relevance": ("question_gist", "next_reply_gist"),
+}
 
 
 def shortened(text: pl.Expr) -> pl.Expr:
@@ -64,31 +75,52 @@ def replies_in(conversations: pl.DataFrame) -> pl.DataFrame:
 def heard(listener: Listener, speaker: Speaker, texts: pl.Series, prefix: str) -> pl.DataFrame:
     """For each text and kind: `<prefix>_<kind>`, its best chance among the opening sentences, and
     `<prefix>_<kind>_in`, the sentence that has it. The kind `fault` adds up those that mean trouble.
-    `_first` is the first sentence's chance, and `_sum` that of all. A missing text has chances of 0.
+    `_first` is the chance in the gist's first sentence, and `_sum` that of all. A missing text has chances of 0.
+    `_gist` is the text without its pleasantries, and `_pleasantry` the chance that it holds nothing else.
     """
     given = texts.to_frame("text")
-    opening = sentences(pl.col("text").str.replace_all(MARK, "0")).list.head(READ_SENTENCES)
-    parts = given.unique(maintain_order=True).with_columns(sentence=opening).explode("sentence").drop_nulls()
-    parts = parts.hstack(listener.kinds(speaker, parts["sentence"]))
-    parts = parts.with_columns(fault=pl.sum_horizontal(_FAULTS[speaker]))
-    kinds = [*examples(speaker), "fault"]
-    best = parts.group_by("text").agg(
-        *(pl.max(kind).alias(f"{prefix}_{kind}") for kind in kinds),
-        *(pl.first(kind).alias(f"{prefix}_{kind}_first") for kind in kinds),
-        *(pl.sum(kind).alias(f"{prefix}_{kind}_sum") for kind in kinds),
-        *(
-            pl.col("sentence").get(pl.col(kind).arg_max()).alias(f"{prefix}_{kind}_in")
-            for kind in kinds
-            if kind != PLAIN
-        ),
+    split = sentences(pl.col("text").str.replace_all(MARK, "0")).list.head(_GLANCED_SENTENCES)
+    parts = given.unique(maintain_order=True).with_columns(sentence=split).explode("sentence").drop_nulls()
+    pleasantry, glanced = (
+        pl.sum_horizontal(_PLEASANTRIES[speaker]),
+        listener.glance(speaker, parts["sentence"]),
     )
-    found = given.join(best, "text", "left", maintain_order="left").drop("text")
-    return found.with_columns(pl.col(pl.Float32).fill_null(0))
+    said_before = (pleasantry < 0.8).cum_sum().shift(fill_value=0).over("text")
+    is_opening = parts.hstack(glanced).select(said_before < READ_SENTENCES).to_series()
+    parts = parts.hstack(listener.look_closer(speaker, parts["sentence"], glanced, is_opening))
+    parts = parts.with_columns(is_opening=is_opening, fault=pl.sum_horizontal(_FAULTS[speaker]))
+    kinds, is_gist = [*examples(speaker), "fault"], pleasantry < 0.5
+    if speaker == "users":
+        is_gist &= (pl.col("restates") < 0.5) & ~pl.col("sentence").str.ends_with(":")
+    best = (
+        parts.filter("is_opening")
+        .group_by("text")
+        .agg(
+            *(pl.max(kind).alias(f"{prefix}_{kind}") for kind in kinds),
+            *(pl.col(kind).get(is_gist.arg_max()).alias(f"{prefix}_{kind}_first") for kind in kinds),
+            *(pl.sum(kind).alias(f"{prefix}_{kind}_sum") for kind in kinds),
+            *(
+                pl.col("sentence").get(pl.col(kind).arg_max()).alias(f"{prefix}_{kind}_in")
+                for kind in kinds
+                if kind != PLAIN
+            ),
+        )
+    )
+    whole = parts.group_by("text").agg(
+        pleasantry.min().alias(f"{prefix}_pleasantry"),
+        gist=pl.col("sentence").filter(is_gist).str.join(" "),
+    )
+    gist = pl.when(pl.col("gist") != "").then("gist").otherwise("text")
+    return (
+        given.join(best.join(whole, "text"), "text", "left", maintain_order="left")
+        .with_columns(pl.col(pl.Float32).fill_null(0), gist.alias(f"{prefix}_gist"))
+        .drop("text", "gist")
+    )
 
 
 def with_kinds(replies: pl.DataFrame, listener: Listener) -> pl.DataFrame:
     users = pl.concat([replies["question"], replies["reaction"]])
-    said = heard(listener, "users", users, "user")
+    said = heard(listener, "users", users.str.replace(_LEAD_IN, "$1:\n$2"), "user")
     rows = pl.concat(
         [
             replies,
@@ -98,14 +130,15 @@ def with_kinds(replies: pl.DataFrame, listener: Listener) -> pl.DataFrame:
         ],
         how="horizontal",
     )
-    is_request = (pl.col("question_plain") >= 0.5) & (
+    is_request = (pl.max_horizontal("question_plain", "question_restates") >= 0.5) & (
         pl.col("question").str.len_bytes() >= SHORTEST_REQUEST_BYTES
     )
     # What follows a question of the agent's is an answer to it, and the request stands earlier.
     answers = (pl.col("reply_question") >= 0.5).shift().over("item_id") & ~pl.col("question").str.contains(
         "[?？]"
     )
-    rows = rows.with_columns(is_request=(is_request & ~answers.fill_null(False)).fill_null(False))
+    rows = rows.with_columns(is_answer=answers.fill_null(False))
+    rows = rows.with_columns(is_request=(is_request & ~pl.col("is_answer")).fill_null(False))
     request = (
         pl.when("is_request", ~pl.col("question").str.contains(_AGREES))
         .then("question")
@@ -115,39 +148,50 @@ def with_kinds(replies: pl.DataFrame, listener: Listener) -> pl.DataFrame:
     return rows.with_columns(request=pl.coalesce(request, "question"))
 
 
-def with_likenesses(replies: pl.DataFrame, embed: Embed) -> pl.DataFrame:
+def with_likenesses(
+    replies: pl.DataFrame, embed: Embed, must_be_exact: pl.Expr
+) -> tuple[pl.DataFrame, dict[bool, Meanings]]:
     """Add cosines: `relevance` of reply to question, `uptake` of the reply in the reaction, `sameness` of
     the reaction to the question, `next_relevance` of the next reply to this question, and the reply's
     `repetition` of an earlier one. Null without a text.
+
+    In a large batch they are estimates, but for the rows on which the estimates make `must_be_exact` true.
+    The vectors come too, by `in_english`.
     """
-    texts = ("question", "reply", "reaction", "next_reply")
+    talk = pl.concat_str("question", "reply", "reaction", separator=" ", ignore_nulls=True)
     rows = replies.with_columns(
-        in_english=is_english(pl.concat_str(texts[:3], ignore_nulls=True)).mean().over("item_id") > 0.5,
-        next_reply=pl.col("reply").shift(-1).over("item_id"),
+        in_english=is_english(talk).mean().over("item_id") > 0.5,
+        next_reply_gist=pl.col("reply_gist").shift(-1).over("item_id"),
+        repetition=_repetitions(replies),
+    ).with_row_index()
+    parts, spaces = (
+        [rows.clear().with_columns(pl.lit(None, pl.Float32).alias(name) for name in _LIKENESSES)],
+        {},
     )
-    pairs = {"relevance": (0, 1), "uptake": (1, 2), "sameness": (0, 2), "next_relevance": (0, 3)}
-    cosines = {name: np.zeros(len(rows), dtype=np.float32) for name in pairs}
-    for (in_english,), part in rows.with_row_index().group_by("in_english"):
-        vectors = meanings(embed, *(part[name].fill_null("") for name in texts), in_english=bool(in_english))
-        for name, (one, other) in pairs.items():
-            cosines[name][part["index"].to_numpy()] = np.einsum("ij,ij->i", vectors[one], vectors[other])
-    words, repetition = word_matrix(rows["reply"], pairs=False), np.zeros(len(rows), dtype=np.float32)
-    chats = rows["item_id"].rle_id().to_numpy()
-    for back in range(1, min(_EARLIER_REPLIES + 1, len(rows))):
+    for (in_english,), part in rows.group_by("in_english"):
+        spaces[in_english] = space = Meanings(embed, _gists(part), in_english)
+        space.sharpen(_gists(_with_cosines(part, space).filter(must_be_exact)))
+        parts.append(_with_cosines(part, space))
+    return pl.concat(parts).sort("index").drop("index"), spaces
+
+
+def _gists(rows: pl.DataFrame) -> pl.Series:
+    return pl.concat([rows[f"{name}_gist"] for name in ("question", "reply", "reaction", "next_reply")])
+
+
+def _with_cosines(rows: pl.DataFrame, space: Meanings) -> pl.DataFrame:
+    return rows.with_columns(
+        pl.when(pl.col(one).is_not_null(), pl.col(other).is_not_null())
+        .then(pl.Series(space.cosines(rows[one], rows[other])))
+        .alias(name)
+        for name, (one, other) in _LIKENESSES.items()
+    )
+
+
+def _repetitions(replies: pl.DataFrame) -> pl.Series:
+    words, repetition = word_matrix(replies["reply"], pairs=False), np.zeros(len(replies), dtype=np.float32)
+    chats = replies["item_id"].rle_id().to_numpy()
+    for back in range(1, min(_EARLIER_REPLIES + 1, len(replies))):
         shared = words[back:].multiply(words[:-back]).sum(axis=1) * (chats[back:] == chats[:-back])
         repetition[back:] = np.maximum(repetition[back:], shared)
-    return rows.with_columns(
-        pl.when(pl.col(texts[one]).is_not_null(), pl.col(texts[other]).is_not_null())
-        .then(pl.Series(cosines[name]))
-        .alias(name)
-        for name, (one, other) in pairs.items()
-    ).with_columns(repetition=pl.Series(repetition))
-
-
-def meanings(embed: Embed, *columns: pl.Series, in_english: bool | None = None) -> list[Numbers]:
-    """Vectors for each column, all in one space: unless told, the multilingual one if most texts need it."""
-    texts = pl.concat([column.rename("text") for column in columns]).str.head(COMPARED_CHARACTERS)
-    if in_english is None:
-        in_english = texts.to_frame().select(is_english(pl.first()).mean() > 0.5).item()
-    vectors = embed(texts.to_list(), bool(in_english))
-    return np.split(vectors, np.cumsum([len(column) for column in columns])[:-1])
+    return pl.Series(repetition)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from failtrail.transforms.conversations.exchanges import meanings
+from failtrail.transforms.conversations.meanings import meanings
 from failtrail.transforms.language.kinds import Embed
 
 # The cosine from which two pieces of evidence say the same.

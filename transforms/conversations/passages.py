@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from failtrail.model.findings import Sign
 from failtrail.model.hashing import keyed_hash
 from failtrail.model.symptoms import Cause
-from failtrail.transforms.conversations.exchanges import meanings
-from failtrail.transforms.conversations.findings import SEEN
+from failtrail.transforms.conversations.findings import REPLY_SURE, SEEN
+from failtrail.transforms.conversations.meanings import meanings
 from failtrail.transforms.ingest.redact import MARK
 from failtrail.transforms.language.kinds import Embed, Numbers
 
@@ -22,7 +22,7 @@ _ALIKE, _HOME_SHARE = 0.4, 0.35
 _SAME, _USUAL_USES, _USUAL_SHARE = 0.75, 7, 0.12
 # An answer that mostly fits is stock only if it is misplaced this often.
 _MISPLACED_USES = 15
-_SHORTEST_BYTES = 40
+_SHORTEST_BYTES = 30
 FEWEST_QUESTIONS = 4
 # The mean cosine below which questions are not wordings of one; and the same once users have complained.
 _UNLIKE, _UNLIKE_IF_REPORTED = 0.3, 0.55
@@ -34,13 +34,13 @@ def passage_ids(replies: pl.DataFrame) -> pl.Series:
     """For each reply that could be a stock passage, a hash of its words; else null."""
     reply = pl.col("reply")
     # Asking for details, confirming, handing off and taking leave are meant to be the same for all.
-    is_routine = (pl.max_horizontal("reply_question", "reply_handoff", "reply_done") >= 0.5) | (
-        pl.col("reply_plain") < 0.5
+    routine = pl.max_horizontal(
+        "reply_question", "reply_handoff", "reply_stalls", "reply_done", "reply_pleasantry"
     )
-    could_be = ~is_routine & (pl.col("reply_fault") < 0.5) & pl.col("is_request")
+    is_routine = (routine >= 0.5) | pl.col("reply_gist").str.contains("^[^.!。]*[?？]$")
+    could_be = ~is_routine & (pl.col("reply_fault") < REPLY_SURE) & pl.col("is_request")
     # A passage is the same with a pleasantry before or after it.
-    rest = reply.str.split(pl.col("reply_courtesy_in")).list.join(" ")
-    passage = pl.when(pl.col("reply_courtesy") >= 0.5).then(rest).otherwise(reply)
+    passage = pl.col("reply_gist")
     words = (
         passage.str.replace_all(rf"(?:{MARK}|[\W0-9])+", " ")
         .str.strip_chars()
@@ -49,6 +49,12 @@ def passage_ids(replies: pl.DataFrame) -> pl.Series:
     )
     texts = replies.select(pl.when(could_be, reply.str.len_bytes() >= _SHORTEST_BYTES).then(words))
     return keyed_hash(texts.to_series(), "").alias("passage_id")
+
+
+def suspects(replies: pl.DataFrame) -> pl.DataFrame:
+    """item_id and passage_id of the uses of those passages that have just been given off their subject."""
+    is_suspect = (pl.col("relevance") < _SURELY_RELEVANT).any().over("passage_id")
+    return replies.drop_nulls("passage_id").filter(is_suspect).select("item_id", "passage_id")
 
 
 def stock_passages(uses: pl.DataFrame, embed: Embed) -> pl.DataFrame:
@@ -60,7 +66,7 @@ def stock_passages(uses: pl.DataFrame, embed: Embed) -> pl.DataFrame:
         is_misplaced = ~_fit(asked, relevance)
         is_mostly_misplaced = is_misplaced.mean() >= 0.5 or _are_scattered(_sample(asked))
         if is_mostly_misplaced:
-            is_misplaced = relevance < _SURELY_RELEVANT
+            is_misplaced = relevance < np.where(is_misplaced, _SURELY_RELEVANT, _RELEVANT)
         # Only those that are plainly off the subject count as proof.
         is_proof = is_misplaced & (relevance < _RELEVANT)
         is_distinct = own["question"].is_first_distinct().to_numpy()

@@ -7,25 +7,25 @@ import polars as pl
 import scipy.sparse as sparse
 from numpy.typing import NDArray
 
-from failtrail.transforms.conversations.exchanges import meanings
-from failtrail.transforms.language.kinds import Embed, Head, Numbers, fit
+from failtrail.transforms.conversations.meanings import Meanings
+from failtrail.transforms.language.kinds import Head, Numbers, fit
 
 # Log odds for each sign. They are round numbers set by judgement, and were fitted to no data set.
 WEIGHTS = {
     "fault": 4.0,
     "objects": 2.5,
-    "thanks": -0.5,
+    "thanks": -1.0,
     "unrelated": 3.0,
     "repeats": 1.0,
     "asked_again": 1.0,
-    "ignored": 1.0,
+    "unanswered": 1.5,
     "ends_chat": 0.25,
     "faults_nearby": 1.5,
     "objections_nearby": 1.5,
     "unrelated_nearby": 1.5,
     "position": 0.5,
 }
-_BASE = -4.5
+_BASE = -4.6
 # Of each kind of vote.
 FEWEST_VOTES = 15
 _FOLDS = 5
@@ -49,16 +49,19 @@ def signs_of(replies: pl.DataFrame, findings: pl.DataFrame) -> pl.DataFrame:
         thanks=pl.col("reaction_thanks"),
         # A greeting or a goodbye has no subject to keep to.
         unrelated=(0.7 - pl.col("relevance").fill_null(0.7)).clip(0, 0.7)
-        * (1 - pl.min_horizontal("reply_courtesy", pl.max_horizontal("question_thanks", "question_filler"))),
+        * (
+            1 - pl.min_horizontal("reply_pleasantry", pl.max_horizontal("question_thanks", "question_filler"))
+        ),
         repeats=pl.col("repetition") ** 2,
         asked_again=((pl.col("sameness").fill_null(0) - 0.5) * 2).clip(0, 1),
-        ignored=(0.5 - pl.col("uptake").fill_null(0.25)).clip(0, 0.5),
         ends_chat=pl.col("reaction").is_null() & (pl.col("question_thanks") < 0.5),
         position=pl.col("turn").clip(0, 10).log1p(),
     )
     nearby = {"faults": "fault", "objections": "objects", "unrelated": "unrelated"}
     rows = rows.with_columns(
-        pl.mean(sign).over("item_id").alias(f"{name}_nearby") for name, sign in nearby.items()
+        *(pl.mean(sign).over("item_id").alias(f"{name}_nearby") for name, sign in nearby.items()),
+        # To stray from a question is worse than to stray from a remark.
+        unanswered=pl.col("unrelated") * pl.col("question").str.contains("[?？]").fill_null(False),
     )
     return rows.select(list(WEIGHTS)).cast(pl.Float32)
 
@@ -68,20 +71,22 @@ def built_in(signs: pl.DataFrame) -> Numbers:
     return np.asarray(odds / (1 + odds), dtype=np.float32)
 
 
-def inputs_of(replies: pl.DataFrame, signs: pl.DataFrame, embed: Embed, in_english: bool) -> Numbers:
-    """What a fitted score reads: the signs, some plain facts, and the meaning of the reply and the reaction."""
+def inputs_of(replies: pl.DataFrame, signs: pl.DataFrame, space: Meanings) -> Numbers:
+    """What a fitted score reads: the signs, some plain facts, and the meanings of reply, reaction and chat."""
     facts = replies.select(
         pl.col("reply", "reaction").str.len_bytes().log1p().fill_null(0) / 4,
-        pl.col("reply_courtesy", "reply_question", "question_fault", "question_filler") / 2,
+        pl.col("reply_pleasantry", "reply_question", "question_fault", "question_filler") / 2,
         pl.col("question").str.contains("[?？]").fill_null(False) / 2,
         length=pl.col("reply").str.len_bytes().log1p().mean().over("item_id") / 3,
     )
     weighted = signs.to_numpy() * np.array([max(abs(weight), 1) / 2 for weight in WEIGHTS.values()])
-    reply, reaction = meanings(
-        embed, replies["reply"], replies["reaction"].fill_null(""), in_english=in_english
-    )
+    reply, reaction = space.of(replies["reply_gist"]), space.of(replies["reaction_gist"])
+    chats = replies["item_id"].rle_id().cast(pl.Int64).to_numpy()
+    sizes = np.bincount(chats).astype(np.float32)
+    whole_chat = (np.add.reduceat(reply, np.flatnonzero(np.diff(chats, prepend=-1))) / sizes[:, None])[chats]
     score = signs.to_numpy() @ np.array(list(WEIGHTS.values())) * 0.75
-    return np.hstack([score[:, None], weighted, facts.to_numpy(), reply, 0.7 * reaction]).astype(np.float32)
+    parts = [score[:, None], weighted, facts.to_numpy(), reply, 0.7 * reaction, whole_chat]
+    return np.hstack(parts, dtype=np.float32)
 
 
 def fitted(head: Head, inputs: Numbers) -> Numbers:

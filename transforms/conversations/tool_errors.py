@@ -53,4 +53,5 @@ def _message_in(value: Any) -> str | None:
     if not isinstance(value, dict):
         return value if isinstance(value, str) else None
     fields = {key.lower(): item for key, item in value.items()}
-    return next(filter(None, (_message_in(fields.get(key)) for key in (*_KEYS, "errors"))), None)
+    keys = (*_KEYS, *(key for key in fields if "error" in key))
+    return next(filter(None, (_message_in(fields.get(key)) for key in keys)), None)

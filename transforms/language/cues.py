@@ -176,13 +176,16 @@ SLOTS = (
 
 # A tool
 TOOL_FAILED = any_of(
-    r"^\W*(?:[a-z]*error|[a-z]*exception|fail(?:ed|ure)?|traceback|timeout|timed out|denied|forbidden|unauthori[sz]ed|(?:http )?[45][0-9][0-9] [a-z]+)(?:$|[^a-z_\"'])",
-    r"[\"']error(?:_?(?:code|message))?[\"'] ?: ?(?:[\"'][^\"']|\{ ?[\"']|true|[1-9])|[\"'](?:success|ok|succeeded)[\"'] ?: ?false|[\"']is_?error[\"'] ?: ?true",
-    r"^\{[^{\[]*[\"'](?:status(?:_?code)?|result|code)[\"'] ?: ?(?:[\"'](?:error|fail[a-z]*|timeout|denied|rejected|declined|失败)[\"']|[45][0-9][0-9][,} ])",
-    r"^[^{\[\n]{0,60}(?:<<(?:failed|declined|rejected|insufficient|could not|unable to)>>|timed out|service unavailable|permission denied|失败|超时|错误|异常|拒绝|不足)[^\n]{0,120}$",
+    r"^\W*(?:[a-z_.]*(?:error|exception)|fail(?:ed|ure)?|fatal|traceback|timeout|timed out|denied|forbidden|unauthori[sz]ed|(?:http )?[45][0-9][0-9] [a-z]+)(?:$|[^a-z_\"'])",
+    r"[\"'](?:[a-z_]*errors?(?:_?(?:code|message|msg))?|exception|fault)[\"'] ?: ?(?:\[ ?)?(?:[\"'][^\"']|\{ ?[\"']|true|[1-9])|[\"'](?:success(?:ful)?|ok|succeeded)[\"'] ?: ?false|[\"'](?:is_?error|failed)[\"'] ?: ?true",
+    r"^\{[^{\[]*[\"'](?:status(?:_?code)?|state|result|outcome|code)[\"'] ?: ?(?:[\"'](?:error|fail[a-z]*|timeout|denied|rejected|declined|aborted|失败)[\"']|[45][0-9][0-9][,} ])",
+    # A result that opens by saying that the deed was not done.
+    r"^\{\s*[\"'](?:saved|sent|booked|created|updated|deleted|submitted|applied|completed|done|cancell?ed|processed|accepted)[\"'] ?: ?false",
+    r"^[^{\[\n]{0,60}(?:<<(?:failed|declined|rejected|denied|refused|insufficient|could not|unable to|unauthori[sz]ed|error ?[:#0-9])>>|[a-z] error [0-9]|timed out|service unavailable|(?:quota|limit) exceeded|失败|超时|错误|异常|拒绝|不足)[^\n]{0,120}$",
 )
-# Tools that change nothing, by the first word of their name.
-READS = r"(?i)(?:^|[./])(?:get|find|list|search|look_?up|read|query|fetch|check|calculat|think|retriev|view|show|describe|count|查|搜|获取)"
+# Tools that change nothing, by the first or the last word of their name.
+_LOOKS = "get|find|list|search|look_?up|read|query|fetch|check|calculat|think|retriev|view|show|describe|count|查|搜|获取"
+READS = rf"(?i)(?:^|[./])(?:{_LOOKS})|_(?:search|look_?up|query|get|fetch)$"
 
 # The harness: each subtype of the infrastructure bucket, as error messages word it.
 OUTAGES = {

@@ -26,9 +26,16 @@ Speaker = Literal["replies", "users", "remarks"]
 Embed = Callable[[list[str], bool], Numbers]
 
 PLAIN = "plain"
-# From this chance of being plain, the model of words needs no second opinion.
-_SURELY_PLAIN = 0.8
-_PENALTY = 0.015
+_HARMLESS = {
+    "replies": (PLAIN, "bad_news", "done", "question", "greeting", "courtesy", "farewell"),
+    "users": (PLAIN, "thanks", "filler"),
+    "remarks": (PLAIN,),
+}
+# The model of words needs a second opinion if it gives the other kinds this chance, or is less sure than this.
+_HINT_OF_TROUBLE, _SURE = 0.12, 0.55
+_PENALTY = 0.025
+# A vector mostly tells a sentence's subject, which says nothing of its kind, so it weighs less than the words.
+_MEANING = np.float32(0.6)
 _FILLED = 4
 _SENTENCE_CHARACTERS = 240
 
@@ -96,9 +103,12 @@ def train(speaker: Speaker, embed: Embed, in_english: bool | None) -> Head:
     """The head for one of the two encoders; with None, the model of words alone."""
     rows = [(text, label) for label, texts in enumerate(examples(speaker).values()) for text in texts]
     taught = pl.DataFrame(rows, ["text", "label"], orient="row")
-    if in_english:
-        taught = taught.filter(is_english(pl.col("text")))
-    meanings = None if in_english is None else embed(taught["text"].to_list(), in_english)
+    if in_english is not None:
+        # The multilingual model learns from English too, but is slow, so it gets a part of that.
+        is_lent = pl.int_range(pl.len()) % 2 == 0
+        is_own = is_english(pl.col("text"))
+        taught = taught.filter(is_own if in_english else ~is_own | is_lent)
+    meanings = None if in_english is None else _MEANING * embed(taught["text"].to_list(), in_english)
     return fit(word_matrix(taught["text"]), meanings, taught["label"].to_numpy())
 
 
@@ -107,24 +117,41 @@ class Listener:
     embed: Embed
     # What `train` gives, from wherever it is kept.
     head: Callable[[Speaker, bool | None], Head]
-    # Of the sentences in one call, how many may go to the encoder: the least plain first.
+    # Of the sentences in one call, how many may go to the encoder: the most doubted first.
     most_embedded: int = 50_000
 
     def kinds(self, speaker: Speaker, texts: pl.Series) -> pl.DataFrame:
         """For each text, in order, the chance of each kind."""
-        names = list(examples(speaker))
+        return self.look_closer(speaker, texts, self.glance(speaker, texts))
+
+    def glance(self, speaker: Speaker, texts: pl.Series) -> pl.DataFrame:
+        """The same by words alone."""
         if texts.is_empty():
-            return pl.DataFrame(schema=dict.fromkeys(names, pl.Float32))
-        given = texts.str.head(_SENTENCE_CHARACTERS).to_frame("text")
-        distinct = given.unique(maintain_order=True)
-        words = word_matrix(distinct["text"])
-        chances = self.head(speaker, None).chances(words)
-        plainness = chances[:, names.index(PLAIN)]
-        is_open = (plainness < _SURELY_PLAIN) & (plainness.argsort().argsort() < self.most_embedded)
-        languages = distinct.select(is_english(pl.col("text"))).to_series().to_numpy()
-        for in_english in (True, False):
-            if len(rows := np.flatnonzero(is_open & (languages == in_english))):
-                meanings = self.embed(distinct["text"].gather(rows).to_list(), in_english)
-                chances[rows] = self.head(speaker, in_english).chances(words[rows], meanings)
-        heard = distinct.hstack(pl.DataFrame(chances, names, orient="row"))
-        return given.join(heard, "text", "left", maintain_order="left").drop("text")
+            return pl.DataFrame(schema=dict.fromkeys(examples(speaker), pl.Float32))
+        distinct, rows = _distinct(texts)
+        chances = self.head(speaker, None).chances(word_matrix(distinct))
+        return pl.DataFrame(chances[rows], list(examples(speaker)), orient="row")
+
+    def look_closer(
+        self, speaker: Speaker, texts: pl.Series, glanced: pl.DataFrame, wanted: pl.Series | bool = True
+    ) -> pl.DataFrame:
+        """`glanced`, with a second opinion on those of the `wanted` texts that may tell of trouble."""
+        trouble = 1 - pl.sum_horizontal(_HARMLESS[speaker])
+        is_open = (trouble >= _HINT_OF_TROUBLE) | (pl.max_horizontal(pl.all()) < _SURE)
+        doubts = glanced.select(doubt=pl.when(is_open & wanted).then(trouble)).with_columns(text=texts)
+        asked = doubts.with_row_index().drop_nulls()
+        most_doubted = asked.unique("text").sort("doubt", "text", descending=True).head(self.most_embedded)
+        chances = glanced.to_numpy(writable=True)
+        asked = asked.join(most_doubted, "text", "semi", maintain_order="left")
+        for (in_english,), own in asked.group_by(is_english(pl.col("text"))):
+            distinct, rows = _distinct(own["text"])
+            meanings = _MEANING * self.embed(distinct.to_list(), in_english)
+            closer = self.head(speaker, in_english).chances(word_matrix(distinct), meanings)
+            chances[own["index"].to_numpy()] = closer[rows]
+        return pl.DataFrame(chances, glanced.schema, orient="row")
+
+
+def _distinct(texts: pl.Series) -> tuple[pl.Series, NDArray[np.int64]]:
+    """The distinct openings, and each text's place among them."""
+    openings = texts.str.head(_SENTENCE_CHARACTERS)
+    return openings.unique().sort(), openings.rank("dense").to_numpy().astype(np.int64) - 1

@@ -14,6 +14,7 @@ _WORD = rf"[{_UNSPACED}]|[\p{{L}}--[{_UNSPACED}]]+|[0-9]+|[?？]"
 _READ_WORDS, _OPENING_WORDS = 60, 7
 # Enough of a word to stand for its other forms.
 _STEM_LETTERS = 6
+_DENIALS = [*"not no never unable nothin nicht kein keine ne não non 不 没 无 未".split()]
 
 
 def sentences(text: pl.Expr) -> pl.Expr:
@@ -37,9 +38,13 @@ def word_matrix(texts: pl.Series, *, pairs: bool = True) -> sparse.csr_array:
     codes = {stem: crc32(stem.encode()) for stem in stems.unique()}
     columns = stems.replace_strict(codes, return_dtype=pl.Int64).to_numpy() if codes else rows
     if pairs:
+        # "I can help" and "I can not help" must not share their "help".
+        denials = np.cumsum(stems.is_in(_DENIALS).to_numpy())
+        is_denied = denials > np.concatenate([[0], denials])[np.searchsorted(rows, rows)]
+        alone = columns + is_denied
         before = np.where(np.diff(rows, prepend=-1) == 0, np.roll(columns, 1), 1)
         is_early = np.tile(np.arange(len(rows)) - np.searchsorted(rows, rows) < _OPENING_WORDS, 2)
-        rows, columns = np.tile(rows, 2), np.concatenate([columns, before * 1_000_003 + columns])
+        rows, columns = np.tile(rows, 2), np.concatenate([alone, before * 1_000_003 + columns])
         # How a sentence opens must not be drowned by all that it goes on to say.
         return _unit_rows(rows, columns, len(texts)) + _unit_rows(
             rows[is_early], columns[is_early] * 31, len(texts)

@@ -33,6 +33,8 @@ _BY_CAUSE: dict[str, str] = {
     Cause.BLANK: "unfilled_template",
     Cause.WRONG_LANGUAGE: "wrong_language",
     Cause.CUT_OFF: "cut_off",
+    Cause.FAREWELL: "farewell",
+    Cause.PLEASANTRY: "pleasantry",
     Cause.CONTEXT_LOSS: "context_loss",
 }
 _BY_SYMPTOM: dict[str, str] = {

@@ -9,7 +9,7 @@ import polars as pl
 
 from failtrail.model.hashing import keyed_hash, normalised
 from failtrail.model.symptoms import Cause, Symptom
-from failtrail.transforms.conversations.findings import HANDOFF_TOOL
+from failtrail.transforms.conversations.tool_findings import HANDOFF_TOOL
 from failtrail.transforms.language.wording import language_of_question
 from failtrail.transforms.patterns import symptoms
 from failtrail.transforms.patterns.contrast import Standout, Tally, Trait, contrast_each, tally

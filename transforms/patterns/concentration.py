@@ -17,7 +17,8 @@ _NEIGHBOURS, _ON_SUBJECT = 0.5, 0.55
 _MARGIN = 0.15
 # Conversations on a subject from which its rate says something.
 FEWEST_ASKED = 8
-FEWEST_CONVERSATIONS = 5
+FEWEST_CONVERSATIONS = 3
+_FEWEST_IF_ALL_FAIL = 5
 _LIFT = 2.0
 # Many subjects are tried, so one must stand out by much more than chance.
 _BY_CHANCE = 0.0005
@@ -45,7 +46,7 @@ class Rate:
     @property
     def is_ordinary(self) -> bool:
         """The sample holds the subject, and does not show it to fail more than the rest."""
-        if self.asked < 2 or self.failed == self.asked >= FEWEST_CONVERSATIONS:
+        if self.asked < 2 or self.failed == self.asked >= _FEWEST_IF_ALL_FAIL:
             return False
         return self.own < self.usual + 0.2 * min(self.usual, 1 - self.usual) or self.chance > 0.2
 

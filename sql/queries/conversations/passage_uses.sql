@@ -7,7 +7,8 @@ WITH uses AS (
         AND (is_new OR row_number() OVER (PARTITION BY passage_id, is_new ORDER BY item_id, position) <= 30)
 ),
 
-explained AS (SELECT item_id, position FROM store.findings WHERE NOT is_reaction AND sign <> 'loop')
+-- The reply after a tool's error owns up to it.
+explained AS (SELECT item_id, position + (sign = 'tool_error')::INT AS position FROM store.findings WHERE NOT is_reaction AND sign <> 'loop')
 
 SELECT
     uses.*,

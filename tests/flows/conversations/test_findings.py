@@ -1,4 +1,5 @@
 import re
+import statistics
 from datetime import UTC, datetime
 
 import pytest
@@ -8,6 +9,7 @@ from failtrail.flows.patterns.assessment import assess_patterns
 from failtrail.flows.patterns.grouping import group_items
 from failtrail.flows.retention.expiring import apply_retention
 from failtrail.review.app import create_app
+from failtrail.transforms.conversations import meanings
 from tests.support import chats
 from tests.support.chats import agent, chat, user
 from tests.support.driver import Driver
@@ -279,3 +281,68 @@ def test_a_lecture_a_restated_question_and_chinese_with_figures_are_found(ws):
         "refusal",
         "rephrased",
     ]
+
+
+def test_tools_fail_in_many_words_and_carrying_on_after_a_failed_change_claims_it(ws):
+    def using(name, tool, result, reply):
+        return chat(name, user("Please add me to the newsletter"), *chats.tool(tool, result), agent(reply))
+
+    night(
+        ws,
+        using("1-implied", "add_subscriber", '{"saved": false}', "Your first issue arrives on Friday."),
+        using(
+            "2-nested",
+            "add_subscriber",
+            '{"userErrors": [{"message": "list is full"}]}',
+            "Sorry, that failed.",
+        ),
+        using("3-admitted", "add_subscriber", "session 81 ended", "Our system has run into an error."),
+        using("4-read", "article_search", "Error: index is offline", "The form is at the foot of each page."),
+        using(
+            "5-worked",
+            "add_subscriber",
+            '{"errors": [], "saved": true}',
+            "Your first issue arrives on Friday.",
+        ),
+    )
+    assert ws.column("SELECT evidence FROM findings ORDER BY source_id") == [
+        "Your first issue arrives on Friday.",
+        "add_subscriber: list is full",
+        "add_subscriber: session ended",
+        "article_search: index is offline",
+    ]
+
+
+def test_a_goodbye_or_a_pleasantry_is_a_fault_only_if_the_user_wanted_more(ws):
+    asked = "Can I pause my subscription over the summer?"
+    night(
+        ws,
+        chat("early", user(asked), agent("Thanks for chatting with us. Goodbye!")),
+        chat(
+            "empty",
+            user(asked),
+            agent("Great question!"),
+            user("So can I pause my subscription this summer?"),
+        ),
+        chat(
+            "fine",
+            user(asked),
+            agent("Yes, for up to 12 weeks."),
+            user("I'll do it tonight."),
+            agent("Goodbye!"),
+        ),
+        chat("leads-in", user(asked), agent("Great question!"), agent("Yes, for up to 12 weeks.")),
+    )
+    assert ws.column("SELECT (source_id, sign)::TEXT FROM findings ORDER BY 1") == [
+        "(early, farewell)",
+        "(empty, pleasantry)",
+    ]
+
+
+def test_findings_are_the_same_when_most_vectors_are_only_estimated(logs, ws, monkeypatch):
+    monkeypatch.setattr(meanings, "MOST_EMBEDDED", 60)
+    night(ws, *chats.planted("telco", chats.FAULTS, each=10, sound=150))
+    found = "SELECT source_id, position, sign FROM findings ORDER BY ALL"
+    assert ws.sql(found) == logs.sql(found)
+    risks = [one.column("SELECT risk FROM conversations ORDER BY source_id") for one in (ws, logs)]
+    assert risks[0] != risks[1] and statistics.correlation(*risks) > 0.95

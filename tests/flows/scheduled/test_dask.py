@@ -4,11 +4,13 @@ import time
 import psutil
 import pytest
 
+from failtrail.flows.conversations import reading
 from tests.flows.ingest.test_merging import signal
+from tests.support import chats
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_a_dask_cluster_gives_the_local_result_even_when_a_worker_is_killed(ws, tmp_path):
+def test_a_dask_cluster_gives_the_local_result_even_when_a_worker_is_killed(ws, tmp_path, monkeypatch):
     import shutil
     import threading
 
@@ -20,6 +22,8 @@ def test_a_dask_cluster_gives_the_local_result_even_when_a_worker_is_killed(ws, 
     for day, subject in enumerate(subjects * 2):
         rows = [signal(f"{day}-{n}", user_message=subject.format(f"place {day} {n}")) for n in range(60)]
         ws.write(f"inbox/{day}.csv", rows)
+    monkeypatch.setattr(reading, "BATCH", 20)
+    ws.write("inbox/chats.jsonl", chats.planted("telco", chats.FAULTS, each=2, sound=12))
     spread = Driver(shutil.copytree(ws.root, tmp_path / "spread"))
     ws.cli("run")
 
@@ -41,6 +45,8 @@ def test_a_dask_cluster_gives_the_local_result_even_when_a_worker_is_killed(ws, 
         spread.cli("run")
         killer.join()
     assert killed
+    for read in ("FROM findings ORDER BY ALL", "SELECT source_id, position, risk FROM turns ORDER BY ALL"):
+        assert spread.sql(read) == ws.sql(read) != []
     rows = "SELECT signal_id, user_message, pattern_id FROM signals ORDER BY ALL"
     assert spread.sql(rows) == ws.sql(rows)
     assert all(row["pattern_id"] for row in ws.sql(rows))

@@ -18,6 +18,14 @@ DEFECTS = ["slot", "blank", "leak", "stutter", "cut_off", "echo"]
         ("Your total is $NaN.", "slot"),
         ("Your parcel arrives on .", "blank"),
         ("Your order  has shipped.", "blank"),
+        ("Please go to desk undefined.", "slot"),
+        ("The offer runs until <%= ends %>.", "slot"),
+        ("See page  of the  guide.", "blank"),
+        ("There are two ways:\n1.", "cut_off"),
+        ("The terms are [here](https://exa", "cut_off"),
+        ("That comes to $", "cut_off"),
+        ("The field is null until the job has run.", None),
+        ("That makes the contract null and void.", None),
         ("Sure.<|im_end|>", "leak"),
         ("You can can can return it.", "stutter"),
         ("Go to Profile, Profile, Profile, Profile, Profile.", "stutter"),
@@ -38,6 +46,26 @@ def test_defects_in_a_replys_characters(reply, defect):
     row = {"agent": "bot", "item_id": "c", "question": "Where is my blue parcel now?", "reply": reply}
     found = with_defects(pl.DataFrame([row])).row(0, named=True)
     assert [name for name in DEFECTS if found[name]] == [defect] * bool(defect)
+
+
+def test_a_missing_stop_is_a_cut_only_in_an_agent_whose_cuts_are_sometimes_plain():
+    things = "parcel voucher invoice charger jacket lamp kettle".split()
+    whole = [
+        f"We have sent you a new {thing} {day}."
+        for thing in things
+        for day in ("today", "free", "again", "now")
+    ]
+    stopless = [f"Somebody from our team will collect the old {thing}" for thing in things[:4]]
+    plain = [f"You can bring the {thing} back to any of" for thing in things[4:]]
+
+    def cuts(replies):
+        rows = pl.DataFrame({"reply": replies}).with_columns(
+            agent=pl.lit("bot"), item_id="reply", question=pl.lit("?")
+        )
+        return with_defects(rows).drop_nulls("cut_off")["reply"].to_list()
+
+    assert cuts(whole + stopless) == []
+    assert cuts(whole + stopless + plain) == stopless + plain
 
 
 @pytest.mark.parametrize(
