@@ -158,9 +158,7 @@ class ChatReader:
         )
         keys = keys.set(keys.str.contains(values.NOTHING).fill_null(False), None)
         cells = self._cells(rows.column)
-        # Messages with no session are one conversation, while an exchange can stand alone. A reply cannot.
-        is_asked = cells["question"].is_not_null() if "role" not in cells else False
-        loose = pl.when(is_asked).then("place").forward_fill().fill_null(0)
+        loose = pl.when(_opens_a_chat(cells)).then("place").forward_fill().fill_null(0)
         frame = frame.with_row_index("place").with_columns(key=keys)
         first = pl.when(pl.col("key").is_null()).then(loose).otherwise(pl.col("place").min().over("key") + 1)
         frame = frame.with_columns(chat=pl.struct(pl.col("key").is_null(), first=first).rank("dense") - 1)
@@ -209,6 +207,17 @@ class ChatReader:
         made = f"chat-{fingerprint([start, said], 12)}"
         self._made_ids[made] += 1
         return made if self._made_ids[made] == 1 else f"{made}-{self._made_ids[made]}"
+
+
+def _opens_a_chat(cells: dict[TurnField, pl.Series]) -> pl.Series | bool:
+    """With no session, messages are one conversation and each exchange its own. A reply may follow its question."""
+    if "role" in cells:
+        return False
+    is_asked = cells["question"].is_not_null()
+    if "reply" not in cells:
+        return is_asked
+    is_answered = cells["reply"].is_not_null()
+    return is_asked | (is_answered & is_answered.shift(fill_value=False))
 
 
 def _in_order(turns: list[Turn]) -> list[Turn]:

@@ -46,13 +46,13 @@ def raise_doubts(
         _doubt(draft, "outcome", "unread_verdicts", found, [*(one.name for one in found), NONE])
     if kind == "chats" and "question" in own and "reply" not in own:
         found = [one for one in draft.free(turns or columns) if one.is_text and _may_be_reply(one)]
-        asked = [one for one in (*turns, *columns) if one.name == own["question"]]
         found = [one for one in found if one.is_prose or one.says("reply", "bot")]
-        found = [one for one in found if not any(map(one.restates, asked))]
+        found = _beside_question(found, own["question"], [*turns, *columns])
         _doubt(draft, "reply", "unread_reply", found, [*(one.name for one in found), NONE])
     elif kind in ("feedback", "results") and not (given.get("agent_response") or given.get("actual")):
         found = [one for one in draft.free(columns) if one.is_prose and _may_be_reply(one)]
-        if given.get("user_message") or given.get("input"):
+        if question := given.get("user_message") or given.get("input"):
+            found = _beside_question(found, question, columns)
             _doubt(draft, "reply", "unread_reply", found, [*(one.name for one in found), NONE])
     elif kind == "results" and not given.get("expected"):
         # Beside another reply, a plain "answer" may be the right one and not the agent's.
@@ -159,6 +159,17 @@ def _may_be_votes(column: Profile, *, is_foreign: bool) -> bool:
         is_flag = is_boolean(column) and column.share(r"\d\.") == 0
         return is_scale or is_flag or any(one & {"good", "bad"} for one in meanings)
     return all(one & {"good", "bad"} for one in meanings) and not column.numbers
+
+
+def _beside_question(found: Sequence[Profile], question: object, columns: Sequence[Profile]) -> list[Profile]:
+    """Under a strange name, a reply is there for most questions, and does not just repeat them."""
+    asked = [one for one in columns if one.name == question]
+    return [
+        one
+        for one in found
+        if one.says("reply", "bot")
+        or not any(one.restates(it) or 2 * one.counts.total() < it.counts.total() for it in asked)
+    ]
 
 
 def _may_be_reply(column: Profile) -> bool:

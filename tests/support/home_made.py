@@ -95,6 +95,7 @@ HOME_MADE = [
     ("log.json", [{"speaker": "Jo" if one["role"] == "user" else "Nova", "text": one["content"]} for one in messages()], chats(1)),
     ("log.csv", "time,question,answer\n" + text("{t},{q},{a}\n"), chats(4)),
     ("log.csv", "time,question,answer\n" + text('{t},{q},"{a}"\n').replace("\n", ",card\n", 1), chats(4)),
+    ("log.json", table(time=T, question=[*Q[:2], "", Q[3]], answer=A), chats(4, messages=7)),
     # Plain text
     ("chat.txt", text("[{t}] User: {q}\n[{t}] Bot: {a}\n\nNote: none\n=====\n"), chats(1)),
     ("chat.txt", text("=== New chat at {t} ===\nYou: {q}\nNova: {a}\n"), chats(4)),
