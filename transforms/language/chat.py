@@ -5,8 +5,8 @@ from failtrail.transforms.language.stopwords import word_set
 # Greetings, pleas, laughter and forms of address, which people keep when they switch to English.
 FILLER = word_set(
     "hi hii hiii hello helo hlo hey heyy hiya yo pls plz plzz plss pleez plese kindly thx thnx thanx ty tq tysm "
-    "ok okay okk um umm uh uhh erm hm hmm ah oh ugh argh lol lmao rofl haha hahaha hehe omg wtf smh ffs "
-    "tbh btw fyi idk asap bro bruh dude mate sir madam maam mam guys "
+    "okk um umm uh uhh erm hm hmm ah oh ugh argh lol lmao rofl haha hahaha hehe omg wtf smh ffs "
+    "tbh btw fyi idk asap bro bruh dude mate sir madam maam mam "
     "bhai bhaiya yaar yar ji arre arey acha achha accha namaste jaldi "
     "hola oye amigo amiga porfa porfavor gracias jaja jajaja olá oi obrigado obrigada kkk kkkk "
     "bonjour salut svp merci mdr hallo moin bitte danke ciao grazie "

@@ -15,7 +15,8 @@ import scipy.sparse as sparse
 from failtrail.transforms.language.chat import BORROWED, FILLER, SHORTHAND
 from failtrail.transforms.language.stopwords import ENGLISH, NEGATIONS, PARTICLES
 
-_WORD = re.compile(r"(?<![\w'’-])[^\W\d_]+(?:['’-][^\W\d_]+)*(?![\w'’-])")
+# "U.S" and "top-up" are one word each.
+_WORD = re.compile(r"(?<![\w'’-])[^\W\d_]+(?:['’.-][^\W\d_]+)*(?![\w'’-])")
 _SMALL_WORDS = ENGLISH | NEGATIONS | PARTICLES
 _LISTED = FILLER | BORROWED
 _ENDINGS = (

@@ -30,7 +30,8 @@ def test_filler_goes_and_slips_are_mended(text, wanted):
 
 
 @pytest.mark.parametrize(
-    "text", ["Where is my PW form?", "iphone se bill", "hi lol", "  Pay the bills!", "退款"]
+    "text",
+    ["Where is my PW form?", "iphone se bill", "Is a U.S. card ok?", "hi lol", "  Pay the bills!", "退款"],
 )
 def test_other_texts_stay_as_they_are(text):
     assert tidied(text) == text
