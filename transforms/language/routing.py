@@ -76,6 +76,14 @@ def sides(texts: pl.Series) -> pl.Series:
     return found.scatter(likely, "latin")
 
 
+def languages(texts: pl.Series) -> pl.Series:
+    """The code of each text's language, which is "en" wherever the English model reads it. Null for no text."""
+    texts = texts.replace("", None)
+    foreign = texts.filter(sides(texts) != "english").drop_nulls().unique()
+    codes = {text: next(iter(_scores(text))) for text in foreign}
+    return texts.replace_strict(codes, default="en", return_dtype=pl.String).set(texts.is_null(), None)
+
+
 def _may_be_english(texts: pl.Series) -> pl.Series:
     doubtful = _doubtful(texts).drop_nulls()
     foreign = [row for row, words, needed in doubtful.iter_rows() if _lead_over_english(words) >= needed]
@@ -117,11 +125,16 @@ def _doubtful(texts: pl.Series) -> pl.DataFrame:
     )
 
 
-@lru_cache(maxsize=100_000)
-def _lead_over_english(words: str) -> float:
+def _scores(text: str) -> dict[str, float]:
+    """The log-likelihood of each language, the likeliest first."""
     import py3langid
 
-    scores = dict(py3langid.rank(words))
+    return dict(py3langid.rank(text))
+
+
+@lru_cache(maxsize=100_000)
+def _lead_over_english(words: str) -> float:
+    scores = _scores(words)
     lead = max(scores[language] for language in _TAUGHT.split()) - max(scores["en"], scores["zxx"])
     # A long list of odd words gathers a lead by chance, but only a little for each letter.
     return float(lead) if lead >= 0.45 * min(len(words), 80) else 0.0

@@ -1,6 +1,5 @@
 """Texts as sentences, and as the words and pairs of words that they hold."""
 
-from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
@@ -57,12 +56,3 @@ def _unit_rows(rows: NDArray[np.int64], columns: NDArray[np.int64], height: int)
     counts = np.diff(matrix.indptr)
     matrix.data = np.repeat(np.maximum(counts, 1) ** -0.5, counts).astype(np.float32)
     return matrix
-
-
-@lru_cache(maxsize=50_000)
-def language_of_question(question: str | None) -> str | None:
-    if not question or question.isascii():
-        return question and "en"
-    import py3langid  # type: ignore[import-untyped, unused-ignore]
-
-    return str(py3langid.classify(question)[0])

@@ -10,7 +10,7 @@ import polars as pl
 from failtrail.model.hashing import keyed_hash, normalised
 from failtrail.model.symptoms import Cause, Symptom
 from failtrail.transforms.conversations.tool_findings import HANDOFF_TOOL
-from failtrail.transforms.language.wording import language_of_question
+from failtrail.transforms.language.routing import languages
 from failtrail.transforms.patterns import symptoms
 from failtrail.transforms.patterns.contrast import Standout, Tally, Trait, contrast_each, tally
 from failtrail.transforms.patterns.texts import says_nothing, subject_words, wording_ids
@@ -114,7 +114,7 @@ def with_traits(items: pl.DataFrame) -> pl.DataFrame:
             wording_ids(texts["question"].str.strip_chars(" ?.!？。！"))
         ),
         passage_id=keyed_hash(texts["passage"], ""),
-        language=pl.Series([language_of_question(text) for text in texts["question"]], dtype=pl.String),
+        language=languages(texts["question"]),
     )
 
 

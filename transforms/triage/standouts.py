@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import polars as pl
+
 from failtrail.model.message import Message
 from failtrail.model.triage import Failure
-from failtrail.transforms.language.wording import language_of_question
+from failtrail.transforms.language.routing import languages
 from failtrail.transforms.patterns.contrast import Tally, Trait, contrast, tally
 
 SHOWN = 3
@@ -28,13 +30,12 @@ class Traits:
     topic: list[str | None]
     question: str | None
 
-    @property
-    def all(self) -> set[Trait]:
+    def all(self, language: str | None) -> set[Trait]:
         values = {
             "tool": self.tool,
             "source": self.source,
             "topic": self.topic,
-            "language": [language_of_question(self.question)],
+            "language": [language],
         }
         return {Trait(name, value) for name, listed in values.items() for value in listed or () if value}
 
@@ -61,7 +62,7 @@ class Passes:
         failed: dict[Case, set[Trait]] = defaultdict(set)
         for failure in failures:
             trial = self._by_id.get(failure.trial_id)
-            failed[failure.eval_set, failure.case_id] |= trial.all if trial else set()
+            failed[failure.eval_set, failure.case_id] |= self._traits(trial) if trial else set()
         comparable = [self._passed[name] for name in {name for name, _ in failed} & self._passed.keys()]
         passed = Tally(
             sum(one.units for one in comparable), sum((one.traits for one in comparable), Counter())
@@ -80,6 +81,14 @@ class Passes:
             for version, passed in Counter(one.agent_version for one in results if one.is_pass).most_common(1)
         ]
 
+    def _traits(self, trial: Traits) -> set[Trait]:
+        return trial.all(self._languages[trial.question])
+
+    @cached_property
+    def _languages(self) -> dict[str | None, str | None]:
+        questions = pl.Series([trial.question for trial in self.trials], dtype=pl.String).unique()
+        return dict(zip(questions, languages(questions), strict=True))
+
     @cached_property
     def _by_id(self) -> dict[str, Traits]:
         return {trial.trial_id: trial for trial in self.trials if not trial.is_pass}
@@ -89,7 +98,7 @@ class Passes:
         sets: dict[str, dict[str, set[Trait]]] = defaultdict(lambda: defaultdict(set))
         for trial in self.trials:
             if trial.is_pass:
-                sets[trial.eval_set][trial.case_id] |= trial.all
+                sets[trial.eval_set][trial.case_id] |= self._traits(trial)
         return {name: tally(cases.values()) for name, cases in sets.items()}
 
     @cached_property

@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from failtrail.transforms.language.routing import is_english, sides
+from failtrail.transforms.language.routing import is_english, languages, sides
 
 
 def read_in_english(text):
@@ -53,3 +53,10 @@ def test_a_doubtful_text_follows_the_agents_other_texts():
     assert sides(pl.Series(english)).to_list() == ["english"] * 3 + ["other"]
     spanish = sides(pl.Series([*english, "quiero cambiar mi dirección"]))
     assert spanish.to_list() == ["latin", "english", "english", "other", "latin"]
+
+
+def test_a_language_is_named_by_its_words_and_not_by_a_currency_sign():
+    texts = pl.Series(["A £5 fee?", "donde esta mi pedido", "Der Drucker druckt nicht", "我要退款", "", None])
+    assert languages(texts).to_list() == ["en", "es", "de", "zh", None, None]
+    assert languages(texts.head(1)).to_list() == ["en"]
+    assert languages(texts.clear()).is_empty()
