@@ -11,7 +11,7 @@ from typing import Any
 
 from failtrail.flows.gate.verdicts import newest_version
 from failtrail.flows.ingest.freshness import source_health
-from failtrail.flows.publish.reporting import known_agents
+from failtrail.flows.publish.agents import known_agents
 from failtrail.model.errors import FailtrailError, TransientError
 from failtrail.model.tables.reports import NOTIFICATIONS
 from failtrail.model.workspace import Workspace

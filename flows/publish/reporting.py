@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from failtrail.flows.gate.verdicts import assess, gated_agents, issue_verdict
 from failtrail.flows.publish import contents
+from failtrail.flows.publish.agents import known_agents
 from failtrail.flows.publish.file_names import without_personal_file_names
 from failtrail.flows.triage.passes import with_doubted_passes
 from failtrail.model.errors import FailtrailError
@@ -74,10 +75,6 @@ def write_report(
             readiness = assess(db, name, version, as_of) if name and has_verdict else None
             paths += _issue(db, _Order(kind, name, as_of, readiness, out_dir, is_routine, is_archived))
         return paths
-
-
-def known_agents(db: Reader) -> list[str]:
-    return sorted({*db.column("publish/agents"), *gated_agents(db)})
 
 
 def agent_file_name(db: Reader, agent: str) -> str:

@@ -13,7 +13,8 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from failtrail.flows.publish.reporting import FILE_STEMS, agent_file_name, known_agents
+from failtrail.flows.publish.agents import known_agents
+from failtrail.flows.publish.reporting import FILE_STEMS, agent_file_name
 from failtrail.flows.reviews.spreadsheets import write_review_sheet
 from failtrail.model.errors import FailtrailError, TransientError
 from failtrail.model.files import replacing

@@ -140,7 +140,7 @@ class NameFinder:
             elif not usage.may_be_street:
                 unclear.append(mention)
         plain = self._plain_names([one for one in unclear if one.is_cued or len(one.words) > 1])
-        unclear = [one for one in unclear if not one.is_cued and one not in plain]
+        unclear = [one for one in unclear if not (one.is_cued or one in plain or self._is_unheard_of(one))]
         inviting = []
         for mention, chances in zip(
             unclear, self._asked([one.by_itself("said") for one in unclear]), strict=True
@@ -201,17 +201,20 @@ class NameFinder:
     def _chance_needed(self, mention: Mention) -> float:
         known, words = self.words, mention.words
         first, is_single = words[0], len(words) == 1
-        is_unheard_of = is_single and not known.is_proper(first)
+        is_rare = is_single and not known.is_proper(first)
         if mention.is_cued:
-            return (
-                0.95
-                if (is_single and known.is_ordinary(first)) or (is_unheard_of and first.islower())
-                else 0.3
-            )
+            return 0.95 if (is_single and known.is_ordinary(first)) or (is_rare and first.islower()) else 0.3
         if mention.is_foreign(known) and (is_single or first.islower() or mention.opens_sentence()):
             # In German every noun has a capital, and the tagger knows only English.
             return 0.9 if any(word.istitle() and known.is_proper(word) for word in words) else 2
-        return 0.9 if first.islower() or is_unheard_of else 0.5
+        return 0.9 if first.islower() or is_rare else 0.5
+
+    def _is_unheard_of(self, mention: Mention) -> bool:
+        """Several words that are no ordinary ones, nor all familiar: the tagger would seldom rule such a name out."""
+        known, words = self.words, mention.words
+        return (
+            len(words) > 1 and not any(map(known.is_ordinary, words)) and not all(map(known.is_proper, words))
+        )
 
     def _looks_like_name(self, mention: Mention) -> bool:
         known, words = self.words, mention.words
