@@ -55,17 +55,22 @@ def _set_of(db: Writer, batch: Prepared, load: Load, agent: str, run: str) -> st
     stem = run if batch.labels["run"]["from"] == DEFAULT else PurePosixPath(load.name).stem
     scope = {"agent": agent, "given": given}
     # A file that is read again is placed afresh. An archive's files are placed among one another.
-    own = None if _is_archive(load) else load.load_id
+    own = None if _is_archive(load.name) else load.load_id
     known = db.records(rules.KnownSet, "ingest/known_sets", **scope, load=own, guessed=_GUESSED)
     if given.is_empty():
         # With no case to go by, its name alone decides.
         known = []
     is_listed = db.workspace.settings.agent(agent).listed(DEFAULT) is not None
+    expects_default = (
+        is_listed
+        or db.value("ingest/plans_default", **scope, stem=stem)
+        or db.value("ingest/default_set_is_known", agent=agent)
+    )
     name = rules.set_of(
         stem,
         known,
         names_agent=batch.labels["agent"]["from"] == FILE_NAME,
-        expects_default=is_listed or db.value("ingest/plans_default", **scope, stem=stem),
+        expects_default=expects_default,
     )
     if name != DEFAULT:
         batch.labels["eval_set"] = shown(Label(name, FILE_NAME if name in stem else CASES))
@@ -75,11 +80,24 @@ def _set_of(db: Writer, batch: Prepared, load: Load, agent: str, run: str) -> st
                 f'It shares no case with an earlier file, so it is a set of its own, "{name}". If it belongs to '
                 "another, say so with `failtrail loads relabel` and --set."
             )
+            if DEFAULT in others and not (expects_default or _is_archive(load.name)):
+                _name_default_set(db, agent, taken=[name, *(one.name for one in known)])
     return name
 
 
-def _is_archive(load: Load) -> bool:
-    return load.name.lower().endswith(".zip")
+def _name_default_set(db: Writer, agent: str, taken: list[str]) -> None:
+    """Of several sets that nobody named, each bears its file's name, whichever was loaded first."""
+    loads = db.rows("ingest/default_set_loads", agent=agent)
+    if all(load["holds_no_other"] and not _is_archive(load["name"]) for load in loads):
+        name = rules.unused(
+            min(PurePosixPath(load["name"]).stem for load in loads), [one.lower() for one in taken]
+        )
+        for load in loads:
+            set_labels(db, load, {"eval_set": Label(name, FILE_NAME)})
+
+
+def _is_archive(name: str) -> bool:
+    return name.lower().endswith(".zip")
 
 
 def _keep_identity(db: Writer, run: dict[str, Any], stored: list[dict[str, Any]]) -> None:
@@ -108,7 +126,7 @@ def _version_of(run: dict[str, Any], stored: list[dict[str, Any]]) -> str:
 def _move_earlier_reading(db: Writer, load: Load, name: str, stored: list[dict[str, Any]]) -> None:
     """A file that is read again may belong to another set now. What was decided about its trials moves with it."""
     earlier = {one["eval_set"] for one in stored if one["load_id"] == load.load_id}
-    if len(earlier) == 1 and earlier != {name} and not _is_archive(load):
+    if len(earlier) == 1 and earlier != {name} and not _is_archive(load.name):
         [row] = db.select(facts.LOADS, load_id=load.load_id).rows()
         set_labels(db, row, {"eval_set": Label(name, CASES)})
 

@@ -159,6 +159,8 @@ def test_an_export_holds_no_made_up_answer_and_no_rejected_case(ws):
 def test_search_finds_words_in_any_turn_and_order_and_patterns_by_meaning(client):
     assert "Why won't my coupon" in Page(client, "/search?q=COUPON won’t").text()
     assert "In no pattern" in Page(client, "/search?q=warranty years five").text()
+    assert "Why won't my coupon" in Page(client, "/search?q=my won't").text()
+    assert "Why won't my coupon" not in Page(client, "/search?q=c.upon (").text()
     assert "Refunds promised" in Page(client, "/search?q=reimbursement").text(
         "//section[contains(h2, 'meaning')]"
     )

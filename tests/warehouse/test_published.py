@@ -116,6 +116,7 @@ def test_a_copied_workspace_reads_its_own_rows(ws, tmp_path, name):
 
 def test_changed_partitions_are_renewed_and_damaged_copies_heal(ws, monkeypatch):
     monkeypatch.setattr("failtrail.warehouse.writer.PARTITION_ROWS", 2)
+    monkeypatch.setattr("failtrail.warehouse.writer._ENOUGH_ROWS", 1)
     ws.cli("ingest", ws.write("a.csv", [signal(number) for number in range(3)]))
     ws.cli("ingest", ws.write("b.csv", [signal(7), signal(8)]))
     assert published_ids(ws) == ["s0", "s1", "s2", "s7", "s8"]

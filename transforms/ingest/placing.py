@@ -15,6 +15,7 @@ class KnownSet:
     name: str
     # False if a person, a naming rule or a file's content named it.
     is_guessed: bool
+    is_named_after_file: bool
     shared_questions: int
     # Its cases have the same ids or expected answers, as those of a reworded set do.
     is_lookalike: bool
@@ -47,10 +48,11 @@ def set_of(stem: str, known: Sequence[KnownSet], *, names_agent: bool, expects_d
         return DEFAULT
     if same and related:
         return related[0]
-    return _unused(stem, taken) if same else given
+    is_one_of_several = given == DEFAULT and any(one.is_named_after_file for one in known)
+    return unused(stem, taken) if same or is_one_of_several else given
 
 
-def _unused(name: str, taken: Collection[str]) -> str:
+def unused(name: str, taken: Collection[str]) -> str:
     names = (name if number == 1 else f"{name} {number}" for number in count(1))
     return next(one for one in names if one.lower() not in taken)
 

@@ -36,8 +36,11 @@ def rates(ws):
     ("names", "sets"),
     [
         (("Leave 260630_0900", "Attacks 260630_0910"), ("Leave", "Attacks")),
-        (("Evaluate HR 260630_0900", "Evaluate HR 260630_0910"), ("default", "Evaluate HR 260630_0910")),
-        (("a", "b"), ("default", "b")),
+        (
+            ("Evaluate HR 260630_0900", "Evaluate HR 260630_0910"),
+            ("Evaluate HR 260630_0900", "Evaluate HR 260630_0910"),
+        ),
+        (("a", "b"), ("a", "b")),
     ],
 )
 def test_files_that_share_no_case_are_different_sets(ws, names, sets):
@@ -47,6 +50,20 @@ def test_files_that_share_no_case_are_different_sets(ws, names, sets):
         assert rates(ws) == {(None, sets[0]): 1, (None, sets[1]): 0}
     ws.cli("ingest", ws.write(f"{names[1].replace('0910', '0950')}-2.csv", export(ATTACKS)))
     assert ws.json("gate")["verdict"] == "SHIP"
+
+
+def test_unlabelled_sets_get_the_same_names_in_any_order_until_one_is_judged(ws):
+    leave, attacks = ws.write("leave.csv", export(LEAVE)), ws.write("attacks.csv", export(ATTACKS, "Fail"))
+    ws.cli("ingest", attacks, ws.write("attacks again.csv", attacks.read_text()), leave, "--agent", "early")
+    ws.cli("ingest", attacks, "--agent", "judged")
+    ws.cli("gate", "--agent", "judged", code=None)
+    ws.cli("ingest", leave, attacks, "--agent", "judged")
+    assert {(row["agent"], row["eval_set"]): row["rate"] for row in ws.sql("FROM set_rates")} == {
+        ("early", "attacks"): 0,
+        ("early", "leave"): 1,
+        ("judged", "default"): 0,
+        ("judged", "leave"): 1,
+    }
 
 
 def test_an_acceptance_covers_the_change_that_was_seen_and_follows_an_alias(ws):

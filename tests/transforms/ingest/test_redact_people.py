@@ -105,3 +105,23 @@ def test_json_stays_json_however_it_is_nested_and_escaped(redactor):
     for cleaned in redactor.texts(pl.Series(documents)):
         assert "19122" not in cleaned and "Muñoz" not in cleaned
         assert json.loads(json.loads(cleaned)["raw"]).keys() == {"zip", "a"}
+
+
+def test_a_settled_product_hides_no_name_in_later_texts(redactor):
+    harmless = [f"Parcel {number} holds the Norvik Air Purifier from Ohio" for number in range(1500)]
+    named = [
+        "Parcel 1 holds the Norvik Air Purifier for {Deshawn Whitlock}",
+        "It left Ohio, says {Priyanka}",
+        "my name is {Ohio}",
+        "It left Ohio.\nThanks\n{Bartek}",
+    ]
+    cleaned = redactor.texts(pl.Series([*harmless, *map(filled_in, named)])).to_list()
+    assert cleaned[:1500] == harmless
+    assert list(map(blanked, cleaned[1500:])) == [filled_in(text, "_") for text in named]
+
+
+def test_the_tagger_answers_alike_whatever_else_is_in_the_batch(redactor):
+    asked = [(("I", "met", name, "today"), range(2, 3)) for name in ("Ann", "Ohio", "Nkechi", "Visa")]
+    tag = redactor.names.tagger.tag
+    assert tag(asked) == [tag([one])[0] for one in asked]
+    assert [person > 0.5 for [(person, _)] in tag(asked)[::2]] == [True, True]
