@@ -134,7 +134,7 @@ USER_NAME = Sought("name", "user name", f"id bot {UNKNOWN}", lambda column: colu
 VERSION = Sought(
     "version",
     "bot version, model name, model id, model, version",
-    f"time measure reply score context category {UNKNOWN}",
+    f"time measure reply score context category check {UNKNOWN}",
     lambda column: not (column.is_prose or column.is_nested) and len(column.counts) <= 100,
     asks=False,
 )

@@ -84,7 +84,7 @@ def find_id(draft: Draft, columns: Sequence[Profile], *, may_count_rows: bool = 
 def find_comment(draft: Draft, columns: Sequence[Profile], votes: Sequence[Profile]) -> list[Profile]:
     """A "note", "reason" or "details" may be anybody's, unless it is only ever written beside a vote."""
     found = draft.find(COMMENT, columns)
-    if not votes or "comment" in draft.answers or (found and found.says("comment", "text")):
+    if not votes or "comment" in draft.answers:
         return [found] if found else []
     meanings = ("note", "explanation", "description")
     notes = [
@@ -92,6 +92,9 @@ def find_comment(draft: Draft, columns: Sequence[Profile], votes: Sequence[Profi
         for one in draft.free(columns)
         if one.is_text and one.says(*meanings) and one.says_only(*meanings) and _is_beside(one, votes)
     ]
+    if found and found.says("comment", "text"):
+        # Beside a comment, a reason that every row has is the program's. One that people picked is often missing.
+        notes = [one for one in notes if one.says("explanation") and not one.is_full]
     return list(filter(None, (found, draft.take(notes[0] if notes else None))))
 
 

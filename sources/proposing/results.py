@@ -82,7 +82,9 @@ def _put_texts(
         question, reply = question or listed[0].said_by("user"), reply or listed[0].said_by("assistant")
         if {"role", "content"} <= {turn.name for turn in listed[0].turns}:
             draft.put("columns", messages=draft.take(listed[0].column))
-    if not (reply or draft.is_open("reply")) and (reply := draft.find(_PREDICTED, columns)):
+    if not (reply or draft.is_open("reply")):
+        reply = draft.find(_PREDICTED, columns)
+    if reply and reply.says("actual"):
         expected = expected or draft.find(_LABELLED, columns)
     is_open = draft.is_open("question")
     question, case_id = (

@@ -83,6 +83,7 @@ HOME_MADE = [
     ("feedback.csv", exchanges(rating=one_bad("5 - Excellent", "1 - Poor")), VOTED),
     ("feedback.csv", exchanges(feedback=one_bad("up", "down"), faithfulness=SHARES), VOTED),
     ("feedback.csv", exchanges(rating=[5, 3, 1, 4], comment=["", "It was slow", "", ""]), {"thumbs_up": 2, "thumbs_down": 1, "comment": 1}),
+    ("feedback.csv", exchanges(vote=one_bad("up", "down"), reason=one_bad("", "It was out of date"), comment=[""] * 4), VOTED),
     ("log.csv", exchanges(correct=GOOD, feedback=one_bad("yes", "no")), VOTED),
     ("negative_feedback.csv", exchanges(), {"thumbs_down": 4}),
     ("feedback.csv", exchanges(palaute_arvo=one_bad("hyvä", "huono")), "vote.huono"),
