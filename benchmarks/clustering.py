@@ -15,6 +15,7 @@ from datetime import timedelta
 from pathlib import Path
 from statistics import mean
 
+import polars as pl
 from sklearn.metrics import adjusted_mutual_info_score
 
 from benchmarks.harness import failtrail, print_table, scratch_workspace, sql
@@ -28,7 +29,8 @@ from benchmarks.texts import (
     rare_subject,
     write_signals,
 )
-from benchmarks.variations import hard_sets
+from benchmarks.variations import hard_sets, written_set
+from failtrail.transforms.language.routing import sides
 
 PUBLIC = ("banking77", "clinc150", "smp2017_zh")
 _BERTOPIC = """
@@ -95,7 +97,7 @@ def compare(sets: dict[str, list[list[Row]]], peer: str | None) -> None:
 def _bertopic(peer: str, draws: list[list[Row]]) -> list[Found]:
     """All in one process, since its start-up takes half a minute."""
     jobs = [
-        ([text for text, _ in rows], "multilingual" if _is_chinese(rows) else "english") for rows in draws
+        ([text for text, _ in rows], "multilingual" if _is_foreign(rows) else "english") for rows in draws
     ]
     done = subprocess.run(
         [peer, "-c", _BERTOPIC], input=json.dumps(jobs), text=True, capture_output=True, check=True
@@ -103,8 +105,8 @@ def _bertopic(peer: str, draws: list[list[Row]]) -> list[Found]:
     return json.loads(done.stdout)
 
 
-def _is_chinese(rows: list[Row]) -> bool:
-    return 2 * sum(text.isascii() for text, _ in rows) < len(rows)
+def _is_foreign(rows: list[Row]) -> bool:
+    return 2 * (sides(pl.Series([text for text, _ in rows])) == "english").sum() < len(rows)
 
 
 def public(options: argparse.Namespace) -> None:
@@ -152,6 +154,7 @@ def variation_sets() -> dict[str, list[list[Row]]]:
         "Mails with signature and quote": [
             (sign.format(text, rng.choice(names), rng.choice(pool)[0]), label) for text, label in mails
         ],
+        "English, Spanish and German": written_set("languages"),
     }
     return {name: [rows] for name, rows in sets.items()}
 

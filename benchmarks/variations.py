@@ -78,7 +78,10 @@ def hard_sets(half: int) -> dict[str, list[list[Row]]]:
         ],
         "Misspelt chat": [chat(draw(rows, [25] * 15, rng), 0.4) for rows in (banking, clinc)],
     }
-    written = {"Mixed-language chat": [_written("chat")], "Six ticket categories": [_written("tickets")]}
+    written = {
+        "Mixed-language chat": [written_set("chat")],
+        "Six ticket categories": [written_set("tickets")],
+    }
     return sets | written if half else sets
 
 
@@ -120,6 +123,6 @@ def _health_questions(name: str) -> list[Row]:
     return list({answer["question"]: answer["passage"]["uri"] for answer in answers}.items())
 
 
-def _written(name: str) -> list[Row]:
+def written_set(name: str) -> list[Row]:
     subjects = tomllib.loads(Path(__file__).with_name("wordings.toml").read_text(encoding="utf-8"))[name]
     return [(text, label) for label, lines in subjects.items() for text in lines.strip().splitlines()]

@@ -43,6 +43,10 @@ _COURTESIES = "(?i)" + _any_of(" ".join([r"por\sfavor", *sorted(FILLER)]))
 _IN_NAMES = _any_of("de del della la las los da das do dos di du le van von der den y")
 # The languages in Latin script that the multilingual model was taught.
 _TAUGHT = "ca cs da de es et fi fr gl hr hu id it lt lv ms nl no pl pt ro sk sl sq sv tr vi"
+# py3langid knows many more, and would take short Mandarin for Wu, or Spanish for Aragonese.
+_OF_OTHER_SCRIPTS = (
+    "am ar bg bn el fa gu he hi hy ja ka kk km kn ko lo mk ml mn mr my ne pa ru si sr ta te th uk ur zh"
+)
 # Nats by which one of them must be likelier than English, with and without a foreign word to vouch for it.
 _SURE, _SURE_BY_SPELLING = 14, 24
 # Where this share of the texts is surely in such a language, a smaller lead will do for the rest.
@@ -80,7 +84,8 @@ def languages(texts: pl.Series) -> pl.Series:
     """The code of each text's language, which is "en" wherever the English model reads it. Null for no text."""
     texts = texts.replace("", None)
     foreign = texts.filter(sides(texts) != "english").drop_nulls().unique()
-    codes = {text: next(iter(_scores(text))) for text in foreign}
+    named = f"{_TAUGHT} {_OF_OTHER_SCRIPTS}".split()
+    codes = {text: next(code for code in _scores(text) if code in named) for text in foreign}
     return texts.replace_strict(codes, default="en", return_dtype=pl.String).set(texts.is_null(), None)
 
 

@@ -34,6 +34,7 @@ FOREIGN = word_set(
     "quiero puedo tengo necesito der das dem ein eine einen ich ist und mein meine meinen wie wo wann kann "
     "mit zu von für le les une des du je ne est et mes sur avec vous il di che mio mia sono della gli "
     "uma meu minha em da quero posso het een ik mijn voor naar och og jeg jak moje ja bir ve bu egy "
+    "ha su sus auf noch habe haben sie mir wird "
     "saya yang bisa untuk"
 )
 FOREIGN_NEGATIONS = word_set("nicht kein keine pas non nao não niet geen inte ikke nie nem ei tidak nahi nhi")

@@ -16,7 +16,7 @@ Labels = NDArray[np.int64]
 Result = TypeVar("Result")
 
 # The lengths of the n-grams, and their share of the cosine. More would keep Spanish apart from German.
-_SPELLING = {"english": ((3, 4, 5), 0.27), "latin": ((3, 4, 5), 0.1), "other": ((1, 2), 0.55)}
+_SPELLING = {"english": ((3, 4, 5), 0.27), "latin": ((3, 4, 5), 0.2), "other": ((1, 2), 0.55)}
 _SPELLING_DIMENSIONS = 512
 _BUCKET_BITS = 20
 # Each holds a block in memory.

@@ -4,8 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
+from statistics import mode
+
+import polars as pl
 
 from failtrail.transforms.language.chat import BORROWED, FILLER
+from failtrail.transforms.language.routing import languages
 from failtrail.transforms.language.stopwords import (
     CHINESE,
     ENGLISH,
@@ -41,16 +45,23 @@ def word_subjects(
     for share in shares.values():
         for stem, part in share.items():
             overall[stem] += part
+    read = {pattern: texts_by_pattern.get(pattern, [])[:_READ_TEXTS] for pattern in wanted}
+    spoken = _spoken([text for texts in read.values() for text in texts])
     used, subjects = {subject.casefold() for subject in taken}, {}
-    for pattern in wanted:
-        texts = texts_by_pattern.get(pattern, [])[:_READ_TEXTS]
-        language = language_of(texts)
+    for pattern, texts in read.items():
+        language = mode(map(spoken.get, texts)) if texts else None
         weights = _weights(shares.get(pattern, {}), overall)
-        options = _wordings([text for text in texts if language_of([text]) == language], weights)
+        options = _wordings([text for text in texts if spoken[text] == language], weights)
         subject = next((option for option in options if option.casefold() not in used), None)
         subjects[pattern] = subject = subject or next(iter(options), None)
         used.add((subject or "").casefold())
     return subjects
+
+
+def _spoken(texts: list[str]) -> dict[str, str]:
+    """The language of each text, so that a title does not mix two."""
+    others = pl.Series([text for text in texts if not _IS_HAN.search(text)], dtype=pl.String)
+    return dict.fromkeys(texts, "zh") | dict(zip(others, languages(others), strict=True))
 
 
 def is_drawn_from(subject: str, texts: list[str]) -> bool:

@@ -145,6 +145,10 @@ def test_a_subject_is_a_shared_phrase_without_one_members_details():
 def test_a_subject_leaves_out_filler_and_the_small_words_of_other_languages():
     texts = {
         "a": ["bhai refund kab aayega", "bhai refund kab tak", "hola refund pls"],
-        "b": ["quiero cambiar la dirección de envío", "necesito cambiar la dirección de envío"],
+        "b": [
+            "quiero cambiar la dirección de envío",
+            "necesito cambiar la dirección de envío",
+            "Lieferadresse ändern bitte",
+        ],
     }
     assert word_subjects(texts, texts) == {"a": "Refund", "b": "Cambiar la dirección de envío"}
