@@ -33,7 +33,9 @@ class Call:
 
     @property
     def failed(self) -> bool:
-        return self.result is not None and self.result.tool_failed
+        return self.result is not None and (
+            self.result.tool_failed or (self.result.tool_declined and self.writes)
+        )
 
     @property
     def writes(self) -> bool:

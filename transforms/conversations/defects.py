@@ -41,7 +41,7 @@ _OPENERS = (
 )
 _LEADERS = (
     f"{_OPENERS}|a|to|for|with|from|at|by|on|in|about|as|is|are|was|be|dear|hi|hello|called|named"
-    "|seen|like|recommend|suggest|try|de|es|en|am|ist|est|hola|hallo|bonjour"
+    "|seen|like|recommend|suggest|try|de|es|en|am|ist|est|hola|hallo"
 )
 _FOLLOWERS = "is|was|will|has|and|or|with|on|in|at|for|to|by|from"
 _GAP_IN_WORDS = (
@@ -49,7 +49,8 @@ _GAP_IN_WORDS = (
     r"|\p{Ll}  \p{Ll}+(?: \p{Ll}+){0,6}  \p{Ll}"
     r"""|\p{L} (?:""|''|“”|\(\)|\*\*\*\*)[ .,]| [$€£#] ?[.,](?:\s|$)"""
 )
-_GAP_AT_STOP = rf"(?i)\b(?:{_LEADERS}) +[.,?!](?:\s|$)"
+# In French, "Bonjour !" lacks nothing.
+_GAP_AT_STOP = rf"(?i)\b(?:(?:{_LEADERS}) +[.,?!]|bonjour +[.,])(?:\s|$)"
 # "Which area are you in ?" lacks nothing.
 _OPEN_QUESTION = r"(?i)\b(?:wh(?:at|ich|ere|o|en)|how)\b[^.!?\n]{12,}\?"
 _GAP_AT_START = r"^(?:is|was|has been) (?:an?|the|one) |[为是于至：] +[。，]|《》|「」"
@@ -138,16 +139,12 @@ def _endings(texts: pl.Series) -> tuple[list[str], list[str]]:
     distinct = texts.unique()
     endings = distinct.str.extract(_LAST_WORDS, 0).drop_nulls().unique()
 
-    def followed_by(*marks: str) -> set[str]:
-        found = distinct.str.extract_many(
-            [ending + mark for ending in endings for mark in marks], overlapping=True
-        )
-        return set(found.explode().drop_nulls().str.head(-1))
-
     if endings.is_empty():
         return [], []
-    whole = followed_by(".", "!", "?")
-    return list(followed_by(" ", ",") - whole), list(whole)
+    inside = distinct.str.head(-1).str.extract_many(endings.to_list(), overlapping=True)
+    stopped = distinct.str.extract_many([one + mark for one in endings for mark in ".!?"], overlapping=True)
+    whole = set(stopped.explode().drop_nulls().str.head(-1))
+    return list(set(inside.explode().drop_nulls()) - whole), list(whole)
 
 
 def _cut_off(text: pl.Expr, closing_words: list[str], going_on: list[str], whole: list[str]) -> pl.Expr:
@@ -178,9 +175,10 @@ def _cut_off(text: pl.Expr, closing_words: list[str], going_on: list[str], whole
     # Cuts fall anywhere, so some are plain to see. Where hardly any are, the agent has only left out its stop.
     plain_share = ((is_plain.sum() + 1) / ((is_plain | seems_so).sum() + 2)).over("agent")
     is_cut = is_plain | (seems_so & (plain_share >= _PLAIN_CUTS))
-    return pl.when(is_cut | text.str.contains(_LEFT_OPEN)).then(
-        "…" + text.str.tail(60).str.replace(r"^\S{0,15}\s", "")
+    is_open = text.str.contains(_LEFT_OPEN) | (pl.col("reply").str.count_matches("`") % 2 == 1).and_(
+        ~pl.col("reply").str.contains(r"[.!?]\s*$")
     )
+    return pl.when(is_cut | is_open).then("…" + text.str.tail(60).str.replace(r"^\S{0,15}\s", ""))
 
 
 def _stutter(text: str) -> str | None:

@@ -137,7 +137,9 @@ def with_kinds(replies: pl.DataFrame, listener: Listener) -> pl.DataFrame:
     answers = (pl.col("reply_question") >= 0.5).shift().over("item_id") & ~pl.col("question").str.contains(
         "[?？]"
     )
-    rows = rows.with_columns(is_answer=answers.fill_null(False))
+    # "What can I do for you?" comes before any request.
+    has_asked = is_request.fill_null(False).cum_max().shift().over("item_id")
+    rows = rows.with_columns(is_answer=(answers & has_asked).fill_null(False))
     rows = rows.with_columns(is_request=(is_request & ~pl.col("is_answer")).fill_null(False))
     request = (
         pl.when("is_request", ~pl.col("question").str.contains(_AGREES))

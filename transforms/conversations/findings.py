@@ -14,8 +14,8 @@ VERY_SURE, BEYOND_DOUBT = 0.95, 0.98
 MAY_BE, HINT = 0.3, 0.05
 # A sentence that is like no example spreads its chances over all kinds, and so names none.
 _NAMED, _NAMED_ANGER = 0.45, 0.55
-# Cosines: of a reply that has nothing to do with its question, that may have, and that clearly has.
-UNRELATED, ON_SUBJECT, RELATED = 0.1, 0.2, 0.3
+# Cosines of a reply with its question: below the first it is about something else, and from the second it is not.
+ON_SUBJECT, RELATED = 0.2, 0.3
 # The cosine of two wordings of one question.
 SAME_QUESTION = 0.7
 EVIDENCE_CHARACTERS = 160

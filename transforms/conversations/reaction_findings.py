@@ -3,14 +3,11 @@
 import polars as pl
 
 from failtrail.model.findings import Sign
-from failtrail.transforms.conversations.exchanges import SHORTEST_REQUEST_BYTES
 from failtrail.transforms.conversations.findings import (
     BEYOND_DOUBT,
     MAY_BE,
-    ON_SUBJECT,
     RELATED,
     SAME_QUESTION,
-    UNRELATED,
     USER_SURE,
     VERY_SURE,
     likeliest,
@@ -21,12 +18,24 @@ from failtrail.transforms.language import cues
 # After a request for a person, a hand-off is the likely reply, so less doubt of it is enough.
 _HANDS_OFF = 0.35
 _HABITUAL_USERS, _HABITUAL_SHARE = 10, 0.02
-# A protest that follows an ordinary request must be this sure.
+# How sure a protest must be beside an ordinary request, a follow-up question or the user's own apology.
 _SURE_AS_ASIDE = 0.9
-# A message asks the same again if it, and the reply to it, are this much nearer to the question than the reply was.
-_NEARER = 0.135
-# The multilingual model puts any two short questions this much nearer.
-_LOOSER = 0.06
+_APOLOGY_CHARACTERS = 40
+_OWNS_UP = r"(?i)\bmy (?:mistake|bad|fault)|forgive me|\boops"
+# Log odds that a message asks the question again: it and the reply to it are near the question, and this reply
+# is not. They are a logistic regression's, rounded, on made-up and model-labelled support chats.
+_ASKING_AGAIN = {
+    "sameness": 6,
+    "next_relevance": 8,
+    "relevance": -12,
+    "uptake": -2,
+    "reaction_restates": 12,
+    # Bad news is an answer, even in few of the question's words.
+    "reply_bad_news": -2,
+}
+# The multilingual model puts any two short questions nearer.
+_BASE, _MULTILINGUAL_BASE = -2.3, -3.0
+_ESTIMATES_SLACK = 2.5
 # A message that takes the answer and builds on it.
 _GOES_ON = (
     r"(?i)^\W*(?:(?:and|great|then|y|und|et)\b|(?:yes|yeah)\W+(?:[^b\W]|b[^u]))"
@@ -43,7 +52,8 @@ _REACTIONS = {
 
 def in_requests_for_a_person(replies: pl.DataFrame, handed_off: list[str]) -> pl.DataFrame:
     passes_on = (pl.col("reply_handoff") >= (pl.col("reply_stalls") / 2).clip(_HANDS_OFF / 2, _HANDS_OFF)) | (
-        pl.col("reply").str.contains(cues.HANDS_OFF) & (pl.col("reply_fault") < 0.5)
+        pl.col("reply").str.contains(cues.HANDS_OFF)
+        & (pl.max_horizontal("reply_fault", "reply_stalls") < 0.5)
     )
     # A message that was acted on, or answered on its subject, or that answers a question, meant something else.
     was_served = (pl.col("reply_done") >= 0.5) | (
@@ -51,7 +61,7 @@ def in_requests_for_a_person(replies: pl.DataFrame, handed_off: list[str]) -> pl
     )
     enough = (
         pl.when(pl.col("reply_stalls") >= 0.5)
-        .then(0.5)
+        .then(MAY_BE)
         .when(was_served | pl.col("is_answer"))
         .then(BEYOND_DOUBT)
         .otherwise(USER_SURE)
@@ -87,7 +97,7 @@ def in_reactions(replies: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(
         [
             *likeliest(replies, "reaction", _REACTIONS, _enough_to_object(), objects),
-            seen_in(replies, Sign.REPHRASED, rephrasing, (0.3 + _nearer()).clip(0.5, 0.8)),
+            seen_in(replies, Sign.REPHRASED, rephrasing, (0.5 + _odds_of_asking_again() / 10).clip(0.5, 0.8)),
         ]
     )
 
@@ -98,55 +108,62 @@ def _enough_to_object() -> pl.Expr:
     users = chats.over("agent", pl.col("reaction").str.to_lowercase())
     is_habit = (users >= _HABITUAL_USERS) & (users >= _HABITUAL_SHARE * chats.over("agent"))
     is_aside = (pl.col("reaction_fault_first") < MAY_BE) & (pl.col("reaction_plain_first") >= USER_SURE)
-    return pl.when(is_habit).then(BEYOND_DOUBT).when(is_aside).then(_SURE_AS_ASIDE).otherwise(USER_SURE)
-
-
-def _nearer() -> pl.Expr:
-    """By how much the question is nearer to what came after the reply than the reply is to either side."""
-    later = pl.mean_horizontal("sameness", "next_relevance")
-    return (
-        later - pl.mean_horizontal("relevance", "uptake") - pl.when("in_english").then(0).otherwise(_LOOSER)
+    follows_up = pl.col("reaction").str.contains("[?？]$") & (
+        pl.max_horizontal("sameness", "uptake") >= RELATED
     )
+    # The agent saw the message too. An apology, with nothing on its subject, shows how it was taken.
+    is_soothed = (
+        pl.col("reply").shift(-1).over("item_id").str.head(_APOLOGY_CHARACTERS).str.contains(cues.APOLOGISES)
+    )
+    is_last = pl.col("reaction").is_not_null().cum_sum(reverse=True).over("item_id") == 1
+    return (
+        pl.when(is_habit)
+        .then(BEYOND_DOUBT)
+        .when(is_aside | follows_up | pl.col("reaction").str.contains(_OWNS_UP))
+        .then(_SURE_AS_ASIDE)
+        .when((is_soothed.fill_null(False) | is_last) & (pl.col("reaction_thanks") < MAY_BE / 2))
+        .then(0.5)
+        .otherwise(USER_SURE)
+    )
+
+
+def _odds_of_asking_again() -> pl.Expr:
+    facts = {name: pl.col(name) for name in _ASKING_AGAIN} | {
+        "next_relevance": pl.coalesce("next_relevance", "sameness")
+    }
+    base = pl.when("in_english").then(_BASE).otherwise(_MULTILINGUAL_BASE)
+    return base + pl.sum_horizontal(facts[name] * weight for name, weight in _ASKING_AGAIN.items())
 
 
 def _could_ask_again() -> pl.Expr:
     # Saying it again in answer to a question, or to a "go ahead", is only going on with the matter.
     waits = pl.max_horizontal("reply_question", "reply_pleasantry", "reply_done", "reply_handoff") >= 0.5
-    return ~waits & ~pl.col("reply_gist").str.contains("[?？]") & pl.col("reaction").is_not_null()
+    asks_back = pl.col("reply_gist").str.contains("^[^.!。！]*[?？]")
+    has_more = pl.col("reaction").is_not_null() & (
+        pl.max_horizontal("reaction_thanks", "reaction_pleasantry") < 0.5
+    )
+    return pl.col("is_request") & ~waits & ~asks_back & has_more
 
 
 def may_rest_on_likeness() -> pl.Expr:
     """The rows on which estimated likenesses come near to making a finding."""
-    is_near = (pl.col("is_request") & (_nearer() > 0)) | (pl.col("reaction_restates") >= 0.5)
-    return (_could_ask_again() & is_near) | (
-        pl.max_horizontal("reply_fault", "question_wants_person") >= MAY_BE
-    )
+    may_be_faulty = pl.max_horizontal("reply_fault", "reaction_fault", "question_wants_person") >= MAY_BE
+    is_near = _could_ask_again() & (_odds_of_asking_again() > -_ESTIMATES_SLACK)
+    return may_be_faulty | is_near | ((pl.col("reply_pleasantry") >= 0.5) & pl.col("is_request"))
 
 
 def _asks_again() -> pl.Expr:
-    sameness, relevance = pl.col("sameness"), pl.col("relevance")
-    # Bad news is an answer, even in few of the question's words.
-    is_off_subject = relevance < pl.when(pl.col("reply_bad_news") < 0.5).then(RELATED).otherwise(UNRELATED)
-    is_same = (sameness >= SAME_QUESTION) & (sameness >= relevance + 2 * _NEARER)
     before, after = (
         pl.col(name).str.extract_all("[0-9]+").list.unique().list.sort() for name in ("question", "reaction")
     )
-    seems_so = (
-        pl.col("is_request")
-        & (
-            (is_off_subject & (_nearer() > _NEARER) & (sameness > relevance))
-            | (is_same & (pl.col("reply_bad_news") < 0.5))
-        )
-        & (pl.col("reaction_thanks") < 0.5)
-        & (pl.col("reaction_pleasantry") < 0.5)
-        # With another figure, it is another question.
-        & ((before == after) | (after.list.len() == 0))
-        & ~pl.col("reaction").str.contains(_GOES_ON)
-        & (pl.col("reaction").str.len_bytes() >= SHORTEST_REQUEST_BYTES)
+    is_other_question = (
+        ((before != after) & (before.list.len() > 0) & (after.list.len() > 0))
+        | pl.col("reaction").str.contains(_GOES_ON)
         # "How much?" leans on what has been said.
-        & (is_same | (pl.col("reaction_gist").str.count_matches(r"\p{Han}|[\w'’]+") > 2))
+        | (
+            (pl.col("reaction_gist").str.count_matches(r"\p{Han}|[\w'’]+") <= 2)
+            & (pl.col("sameness") < SAME_QUESTION)
+        )
     )
-    says_so = (pl.col("reaction_restates") >= 0.5) & (
-        pl.max_horizontal(sameness, "next_relevance") >= ON_SUBJECT
-    )
-    return _could_ask_again() & (seems_so | says_so)
+    is_likely = _odds_of_asking_again() > 0
+    return _could_ask_again() & is_likely & (~is_other_question | (pl.col("reaction_restates") >= 0.5))

@@ -15,6 +15,7 @@ from failtrail.transforms.conversations.findings import (
     likeliest,
     seen_in,
 )
+from failtrail.transforms.conversations.turns import claims_success
 from failtrail.transforms.language import phrases
 
 # Of refusing and telling off, in a reply's opening sentences: the chances added up, the first twice.
@@ -57,7 +58,11 @@ def in_replies(replies: pl.DataFrame) -> pl.DataFrame:
         & (pl.max_horizontal("reply_bad_news", "reply_question", "reply_done") < MAY_BE)
     )
     # After an answer, it is more likely a caveat.
-    is_doubtful = (pl.col("reply_fault_first") < MAY_BE) | (pl.col("reaction_thanks") >= USER_SURE)
+    is_doubtful = (
+        (pl.col("reply_fault_first") < MAY_BE)
+        | (pl.col("reaction_thanks") >= USER_SURE)
+        | claims_success(reply)
+    )
     enough = pl.when(is_doubtful).then(VERY_SURE).otherwise(REPLY_SURE)
     kinds = {"error": Sign.ERROR, "no_answer": Sign.NO_ANSWER, "refusal": Sign.REFUSAL}
     defects = {

@@ -28,9 +28,7 @@ _PASSING_TROUBLE = re.compile(
 HANDOFF_TOOL = re.compile(
     r"(?i)human|escalat|hand_?(?:off|over)|live_?(?:agent|chat)|transfer_?to|call_?back"
 )
-_REGRETS = (
-    r"(?i)sorry|apolog|afraid|\b(?:but|however|seems|appears)\b|抱歉|对不起|但|申し訳|siento|leider|désolé"
-)
+_REGRETS = rf"{cues.APOLOGISES}|(?i:afraid|\b(?:but|however|seems|appears)\b|但|leider)"
 _GIVES_ID = re.compile(rf"{MARK}|[0-9]{{4}}|[A-Z]-?[0-9]{{2}}")
 _BY_FAULT = {"repeated_reply": Sign.LOOP, "repeated_call": Sign.LOOP, "asked_again": Sign.ASKED_AGAIN}
 
@@ -60,7 +58,7 @@ def tellings(replies: pl.DataFrame) -> dict[str, Telling]:
     )
     carries_on = (
         pl.max_horizontal("reply_question", "reply_handoff", "reply_stalls", "reply_pleasantry") < 0.5
-    ) & ~reply.str.contains(rf"{_REGRETS}|{cues.PROMISES}|{cues.DEFLECTS}")
+    ) & ~reply.str.contains(f"{_REGRETS}|{cues.PROMISES}|{cues.DEFLECTS}")
     rows = replies.group_by("item_id").agg(
         done=position.filter(
             is_untroubled, pl.col("reply_done") >= pl.when(carries_on).then(0.5).otherwise(VERY_SURE)

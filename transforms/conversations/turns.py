@@ -19,6 +19,7 @@ class Turn(NamedTuple):
     reply_to: str | None
     calls: list[dict[str, Any]] | None
     tool_failed: bool
+    tool_declined: bool
     claims_success: bool
     # A reply with a value, a weekday or a denial, which a later one could contradict.
     is_particular: bool
@@ -58,6 +59,7 @@ def marked(conversations: pl.DataFrame) -> Iterator[tuple[int, list[Turn]]]:
             tool_failed=(trace == "tool_error")
             | ((role == "tool") & trace.str.starts_with("error"))
             | pl.when(role == "tool").then(text).str.contains(cues.TOOL_FAILED),
+            tool_declined=pl.when(role == "tool").then(text).str.contains(cues.TOOL_DECLINED),
             claims_success=claims_success(by_agent),
             is_particular=by_agent.str.contains("(?i)[0-9]|day|not|n['’]t|non-|[周不没]"),
             asks_for=_slots(pl.col("request"), [asked for asked, _ in cues.SLOTS]),

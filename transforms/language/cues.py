@@ -37,6 +37,10 @@ CONDITIONAL = any_of(
     "(?:如果|一旦|是否)[^。，！？]*|[^。，！？]*[后时]，",
     "[^.!?。！？]*[?？]",
 )
+APOLOGISES = any_of(
+    "sorry|apolog|my (?:mistake|bad)|lo siento|perd[oó]n|disculp|entschuldig|tut mir leid|désolé",
+    "抱歉|对不起|申し訳|すみません",
+)
 PROMISES = any_of(
     f"<<(?:i'll|i will|let me|i'm going to|i am going to) (?:now |just |go ahead and )?(?:{_ACT}|check|look|get|take care|start|proceed|work on|see)>>",
     "<<(?:one|just a) moment|please (?:hold|wait)",
@@ -177,15 +181,20 @@ SLOTS = (
 # A tool
 TOOL_FAILED = any_of(
     r"^\W*(?:[a-z_.]*(?:error|exception)|fail(?:ed|ure)?|fatal|traceback|timeout|timed out|denied|forbidden|unauthori[sz]ed|(?:http )?[45][0-9][0-9] [a-z]+)(?:$|[^a-z_\"'])",
-    r"[\"'](?:[a-z_]*errors?(?:_?(?:code|message|msg))?|exception|fault)[\"'] ?: ?(?:\[ ?)?(?:[\"'][^\"']|\{ ?[\"']|true|[1-9])|[\"'](?:success(?:ful)?|ok|succeeded)[\"'] ?: ?false|[\"'](?:is_?error|failed)[\"'] ?: ?true",
-    r"^\{[^{\[]*[\"'](?:status(?:_?code)?|state|result|outcome|code)[\"'] ?: ?(?:[\"'](?:error|fail[a-z]*|timeout|denied|rejected|declined|aborted|失败)[\"']|[45][0-9][0-9][,} ])",
+    r"[\"'](?:[a-z_]*errors?(?:_?(?:code|message|msg))?|exception|fault)[\"'] ?: ?(?:\[ ?)?(?:[\"'][^\"']|\{ ?[\"']|true|[1-9])|[\"'](?:is_?)?(?:success(?:ful)?|ok|succeeded)[\"'] ?: ?false|[\"'](?:is_?error|failed)[\"'] ?: ?true",
+    r"^\{[^{\[]*[\"'](?:status(?:_?code)?|state|result|outcome|code)[\"'] ?: ?(?:[\"'](?:error|fail[a-z]*|timed?_? ?out|denied|rejected|declined|aborted|失败)[\"']|[45][0-9][0-9][,} ])",
     # A result that opens by saying that the deed was not done.
     r"^\{\s*[\"'](?:saved|sent|booked|created|updated|deleted|submitted|applied|completed|done|cancell?ed|processed|accepted)[\"'] ?: ?false",
     r"^[^{\[\n]{0,60}(?:<<(?:failed|declined|rejected|denied|refused|insufficient|could not|unable to|unauthori[sz]ed|error ?[:#0-9])>>|[a-z] error [0-9]|timed out|service unavailable|(?:quota|limit) exceeded|失败|超时|错误|异常|拒绝|不足)[^\n]{0,120}$",
 )
+# A look-up may rightly answer like this, but a change that does was not made.
+TOOL_DECLINED = any_of(
+    r"^[^{\[\n]{0,80}<<(?:not (?:permitted|allowed|possible|found|available|supported|eligible|authori[sz]ed)|does(?: not|n't) exist"
+    r"|no such|cannot|can't|invalid|aborted|forbidden|unavailable|deadlock|rolled back)>>[^\n]{0,100}$"
+)
 # Tools that change nothing, by the first or the last word of their name.
 _LOOKS = "get|find|list|search|look_?up|read|query|fetch|check|calculat|think|retriev|view|show|describe|count|查|搜|获取"
-READS = rf"(?i)(?:^|[./])(?:{_LOOKS})|_(?:search|look_?up|query|get|fetch)$"
+READS = rf"(?i)(?:^|[./])(?:{_LOOKS})|(?:search|look_?up|query|_get|fetch)$"
 
 # The harness: each subtype of the infrastructure bucket, as error messages word it.
 OUTAGES = {
