@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from scipy.stats import spearmanr
@@ -31,12 +32,12 @@ def loaded(conversations: list[Row], votes: list[Row] | None = None) -> Iterator
         yield ws
 
 
-def _risks(ws: Driver) -> dict[tuple[str, str], float]:
+def risks_in(ws: Driver) -> dict[tuple[str, str], float]:
     rows = ws.sql("SELECT source_id, position, risk FROM turns WHERE risk IS NOT NULL")
     return {(row["source_id"], str(row["position"])): row["risk"] for row in rows}
 
 
-def _auc(risks: dict[tuple[str, str], float], labelled: list[Row]) -> float:
+def labelled_auc(risks: dict[tuple[str, str], float], labelled: list[Row]) -> float:
     pairs = [(bad, risks.get((one["id"], at), 0)) for one in labelled for at, bad in one["bad"].items()]
     return float(roc_auc_score(*zip(*pairs, strict=True)))
 
@@ -57,29 +58,33 @@ def _votes(labelled: list[Row]) -> list[Row]:
     ]
 
 
+def labelled_chats(name: str) -> list[Row]:
+    return [json.loads(line) for line in (FOLDER / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()]
+
+
 def _risk_row(name: str) -> list[object]:
-    labelled = [
-        json.loads(line) for line in (FOLDER / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
-    ]
+    labelled = labelled_chats(name)
     conversations = [chats.chat(one["id"], *one["messages"]) for one in labelled]
     with loaded(conversations) as ws:
-        risks = _risks(ws)
+        risks = risks_in(ws)
         means = {
             row["source_id"]: row["risk"]
             for row in ws.sql("SELECT source_id, avg(risk) AS risk FROM turns GROUP BY ALL")
         }
-        (share,) = ws.sql("SELECT avg(risk) AS estimate FROM conversations")
     scored = [(one["score"], -means[one["id"]]) for one in labelled if "score" in one and means[one["id"]]]
     weight, risk.WEIGHTS["position"] = risk.WEIGHTS["position"], 0
     with loaded(conversations) as ws:
-        without_position = _auc(_risks(ws), labelled)
+        without_position = labelled_auc(risks_in(ws), labelled)
     risk.WEIGHTS["position"] = weight
     rest = [one for number, one in enumerate(labelled) if number % 4]
     with loaded(conversations, _votes(labelled[::4])) as ws:
-        taught = _auc(_risks(ws), rest)
+        taught = labelled_auc(risks_in(ws), rest)
     whole = float(spearmanr(*zip(*scored, strict=True))[0]) if scored else "-"
-    with_bad = sum(any(one["bad"].values()) for one in labelled) / len(labelled)
-    return [name, _auc(risks, labelled), without_position, taught, whole, share["estimate"], with_bad]
+    # Replies on which people were split have no label, so the estimate leaves them out too.
+    judged = [one for one in labelled if one["bad"]]
+    estimate = fmean(max(risks.get((one["id"], at), 0) for at in one["bad"]) for one in judged)
+    with_bad = fmean(any(one["bad"].values()) for one in judged)
+    return [name, labelled_auc(risks, labelled), without_position, taught, whole, estimate, with_bad]
 
 
 def risks() -> None:

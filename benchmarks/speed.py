@@ -10,12 +10,15 @@ from collections.abc import Iterator
 from datetime import timedelta
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
+from unittest.mock import patch
 
 import httpx
 import numpy as np
 import polars as pl
 
+from benchmarks.dialogues import conversations, write_dialogues
 from benchmarks.harness import Measured, failtrail, measure, print_table, scratch_workspace, sql
 from benchmarks.support_chats import named_texts, write_chats
 from benchmarks.texts import FIRST_DAY, RARE_LABEL, distinct_texts, public_set, rare_subject, write_signals
@@ -146,6 +149,71 @@ def million(options: argparse.Namespace) -> Iterator[Line]:
             )
 
 
+def chats(options: argparse.Namespace) -> Iterator[Line]:
+    """A first run on unrated conversations, among which are some that people have judged."""
+    from benchmarks.findings import labelled_auc, labelled_chats, loaded, risks_in
+    from failtrail.transforms.conversations import meanings
+    from tests.support.driver import Driver
+
+    sets = [labelled_chats(name) for name in ("crsarena", "dbdc3_en")]
+    made, judged = list(conversations(options.chats // 10, days=30)), [one for own in sets for one in own]
+    places = random.Random(0).sample(range(len(made)), len(judged))
+    for place, one in zip(places, judged, strict=True):
+        made[place] |= {"id": one["id"], "messages": one["messages"]}
+    with scratch_workspace() as root:
+        failtrail(root, "ingest", write_dialogues(root / "chats.jsonl", made))
+        ours = _run_until(root, 30)
+        line = Line(f"First `run`, {len(made):,} unrated conversations of about ten messages", shown(ours))
+        if options.peer:
+            said = [one["content"] for chat in made for one in chat["messages"] if one["role"] != "tool"]
+            said = list(filter(None, said))
+            sample = write_signals(
+                root / "sample.csv", ((text, "") for text in random.Random(0).sample(said, 5000))
+            )
+            seconds = float(run_peer(options, "encoder", sample).stdout) * len(said) / 5000
+            line = line._replace(
+                peer=f"BERTopic's encoder alone: {seconds:,.0f} s for {len(said):,} messages, from its rate on 5,000",
+                ratio=f"{seconds / ours.seconds:.1f} times faster",
+                target=against("4 times, under 2 GB", seconds >= 4 * ours.seconds and ours.peak_mb < 2000),
+            )
+        yield line
+        estimated = risks_in(Driver(root))
+    with (
+        patch.object(meanings, "MOST_EMBEDDED", sys.maxsize),
+        loaded([made[place] for place in places]) as ws,
+    ):
+        exact = risks_in(ws)
+    here, there = (fmean(labelled_auc(risks, own) for own in sets) for risks in (estimated, exact))
+    yield Line(
+        f"AUC of the risk in that run, on its {len(judged)} judged chats",
+        f"{here:.3f}",
+        f"With each of their messages embedded: {there:.3f}",
+        target=against("within 0.02", here >= there - 0.02),
+    )
+
+
+def nights(options: argparse.Namespace) -> Iterator[Line]:
+    """The same night on a short history of conversations and on a long one."""
+    taken = []
+    for count in (2000, options.chats):
+        with scratch_workspace() as root:
+            failtrail(
+                root, "ingest", write_dialogues(root / "history.jsonl", conversations(count, days=DAYS))
+            )
+            first = _run_until(root, DAYS - 1)
+            write_dialogues(root / "inbox" / "night.jsonl", conversations(2000, options.chats, DAYS))
+            taken.append(_run_until(root, DAYS))
+    yield Line(f"First `run`, {options.chats:,} conversations", shown(first))
+    ratio = taken[1].seconds / taken[0].seconds
+    yield Line(
+        f"A night of 2,000 conversations on {options.chats:,}",
+        shown(taken[1]),
+        f"The same night on 2,000: {shown(taken[0])}",
+        f"{ratio:.2f} times its time",
+        against("at most 1.3 times", ratio <= 1.3),
+    )
+
+
 def history(options: argparse.Namespace) -> Iterator[Line]:
     """A first run on texts that all differ, and two nights on top of it."""
     for count in (10_000, options.texts):
@@ -220,7 +288,7 @@ def _pages(root: Path, pattern_id: str) -> Iterator[tuple[str, float]]:
             server.terminate()
 
 
-PARTS = {"small": small, "million": million, "ingest": ingest}
+PARTS = {"small": small, "chats": chats, "nights": nights, "million": million, "ingest": ingest}
 # These take long, and run only when they are named.
 FURTHER_PARTS = {"history": history}
 
@@ -231,6 +299,9 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", metavar="|".join(parts), help=f"default: {', '.join(PARTS)}")
     parser.add_argument("--peer", metavar="PYTHON")
     parser.add_argument("--texts", type=int, default=1_000_000)
+    parser.add_argument(
+        "--chats", type=int, default=200_000, help="the long history; a first run gets a tenth"
+    )
     options = parser.parse_args()
     if unknown := set(options.parts) - parts.keys():
         parser.error(f"there is no part {min(unknown)}")

@@ -71,7 +71,7 @@ _LIST_ITEM = r"^\s*(?:[-*•·|#>]|[0-9]+[.):、 ]|[^:：]{1,40}[:：] ?\S)"
 # An agent that ends this share of its replies with a stop has not just left one out.
 _CAREFUL = 0.75
 _PLAIN_CUTS = 0.25
-_LAST_WORDS = r"(?:\w\S* ){4}\S*\w$"
+_LAST_WORDS = r"(?:\w\S* ){4,8}\S*\w$"
 _OFTEN_LAST, _HABIT = 0.25, 3
 _WORDS = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?|\d+")
 _UNSPACED_RUN = re.compile(r"([\u3040-\u30ff\u3400-\u9fff][^\n]{1,20}?)\1{2,}|([\u3400-\u9fff])\2{4,}")
@@ -175,9 +175,9 @@ def _cut_off(text: pl.Expr, closing_words: list[str], going_on: list[str], whole
     # Cuts fall anywhere, so some are plain to see. Where hardly any are, the agent has only left out its stop.
     plain_share = ((is_plain.sum() + 1) / ((is_plain | seems_so).sum() + 2)).over("agent")
     is_cut = is_plain | (seems_so & (plain_share >= _PLAIN_CUTS))
-    is_open = text.str.contains(_LEFT_OPEN) | (pl.col("reply").str.count_matches("`") % 2 == 1).and_(
-        ~pl.col("reply").str.contains(r"[.!?]\s*$")
-    )
+    reply = pl.col("reply")
+    is_in_code = (reply.str.count_matches("`") % 2 == 1) & reply.str.contains(r"\s`+(?:[^`]*[^`.!?])?$")
+    is_open = is_in_code | text.str.contains(_LEFT_OPEN)
     return pl.when(is_cut | is_open).then("…" + text.str.tail(60).str.replace(r"^\S{0,15}\s", ""))
 
 

@@ -19,6 +19,6 @@ counted AS (
 
 SELECT
     pattern_id,
-    first(evidence ORDER BY units * confidence ** 2 * CASE WHEN is_quoted THEN 2 ELSE 1 END DESC, confidence DESC, abs(length(evidence) - 45), evidence) AS quote
+    first(evidence ORDER BY units * confidence ** 4 * CASE WHEN is_quoted THEN 2 ELSE 1 END DESC, confidence DESC, abs(length(evidence) - 45), evidence) AS quote
 FROM counted
 GROUP BY pattern_id

@@ -3,7 +3,7 @@
 import json
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
@@ -66,7 +66,7 @@ def conversations(count: int, first_id: int = 0, day: int = 0, days: int = 1) ->
         }
 
 
-def write_chats(path: Path, chats: Iterator[dict[str, Any]]) -> Path:
+def write_dialogues(path: Path, chats: Iterable[dict[str, Any]]) -> Path:
     with path.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(chat) + "\n" for chat in chats)
     return path
