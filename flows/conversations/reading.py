@@ -1,6 +1,7 @@
 """The nightly stage that reads new conversations for their findings, their risk and their critical turn."""
 
 import json
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple
@@ -27,6 +28,8 @@ from failtrail.warehouse import Writer, writing
 # Raise this when the rules change, and every conversation is read again.
 RULES = "4"
 BATCH = 5000
+# Of a batch's sentences by one speaker, how many may get the encoder's second opinion.
+_DOUBTED = 3500
 # The newest conversations that are read again when an agent's risk score changes.
 RESCORED = 10_000
 
@@ -63,7 +66,7 @@ def _texts_of(db: Writer, wanted: pl.DataFrame) -> pl.DataFrame:
 
 def _read(workspace: Workspace, fits: pl.DataFrame, conversations: pl.DataFrame) -> _Found:
     """May run on another machine."""
-    reading = read(conversations, listener_for(workspace, in_threads))
+    reading = read(conversations, replace(listener_for(workspace, in_threads), most_embedded=_DOUBTED))
     faulty = conversations.filter(pl.col("item_id").is_in(list(reading.faults))).select(
         "item_id", pl.col("messages").list.eval(pl.element().struct["role"])
     )

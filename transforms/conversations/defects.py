@@ -6,6 +6,7 @@ Each rule gives the words around the fault, or null.
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import pairwise
 
 import polars as pl
 
@@ -186,6 +187,9 @@ def _stutter(text: str) -> str | None:
     if not text.isascii() and (run := _UNSPACED_RUN.search(text)):
         return run.group()[:80]
     words = _WORDS.findall(text.lower())
+    pairs = set(pairwise(words))
+    if len(pairs) >= len(words) - 1 and all(one != other for one, other in pairs):
+        return None
     places: dict[str, int] = {}
     streak, lag, doubled, first = 0, 0, Counter[str](), 0
     for place, word in enumerate(words):

@@ -16,7 +16,7 @@ from failtrail.transforms.language.wording import word_matrix
 
 COMPARED_CHARACTERS = 200
 # Distinct texts of one batch that go to the encoder.
-MOST_EMBEDDED = 8000
+MOST_EMBEDDED = 7000
 _PENALTY = 0.2
 _CHUNK = 5000
 

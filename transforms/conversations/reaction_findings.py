@@ -35,7 +35,7 @@ _ASKING_AGAIN = {
 }
 # The multilingual model puts any two short questions nearer.
 _BASE, _MULTILINGUAL_BASE = -2.3, -3.0
-_ESTIMATES_SLACK = 2.5
+_ESTIMATES_SLACK = 1.5
 # A message that takes the answer and builds on it.
 _GOES_ON = (
     r"(?i)^\W*(?:(?:and|great|then|y|und|et)\b|(?:yes|yeah)\W+(?:[^b\W]|b[^u]))"
