@@ -23,7 +23,7 @@ _SETTLED = 3
 # "… said" invites the tagger to see a person. If it sees none even there, no sentence would change its mind.
 _NEVER_A_PERSON = 0.01
 # Texts are read in growing rounds, since each round settles phrases that later texts then need not be read for.
-_FIRST_ROUND, _LARGEST_ROUND = 500, 8000
+_FIRST_ROUND_BYTES, _LARGEST_ROUND_BYTES = 60_000, 1_500_000
 _MID_SENTENCE = "and "
 _REMEMBERED = 200_000
 
@@ -59,18 +59,20 @@ class NameFinder:
 
     def find(self, texts: pl.Series, *, introduced_only: bool) -> dict[str, list[Found]]:
         """The names in each text that has any, and the streets that only the tagger can tell."""
-        clues, size = clues_in(texts, self.words, introduced_only=introduced_only), _FIRST_ROUND
+        clues, size = clues_in(texts, self.words, introduced_only=introduced_only), _FIRST_ROUND_BYTES
         found: dict[str, list[Found]] = defaultdict(list)
         with self._in_use:
             usages = self._usages_in(clues["clue"].drop_nulls().unique())
             while (clues := self._still_open(clues, usages)).height:
-                rows = clues["row"].unique(maintain_order=True).head(size)
+                rows = clues["row"].unique(maintain_order=True)
+                lengths = texts.gather(rows).str.len_bytes().cast(pl.Int64)
+                rows = rows.filter(lengths.cum_sum() - lengths < size)
                 mentions = list(mentions_in(texts.gather(rows), self.words, introduced_only=introduced_only))
                 self._judge([one for _, one in mentions if isinstance(one, Mention)])
                 for text, one in mentions:
                     if name := one.found if isinstance(one, Mention) else one:
                         found[text].append(name)
-                clues, size = clues.filter(pl.col("row") > rows[-1]), min(2 * size, _LARGEST_ROUND)
+                clues, size = clues.filter(pl.col("row") > rows[-1]), min(2 * size, _LARGEST_ROUND_BYTES)
         return found
 
     def _usages_in(self, clues: pl.Series) -> dict[str, list[_Usage | None]]:
@@ -108,20 +110,8 @@ class NameFinder:
         groups: dict[_Usage, list[Mention]] = defaultdict(list)
         for mention in mentions:
             groups[self._usage(mention)].append(mention)
-        self._settle_at_sight(
-            {usage: some[0] for usage, some in groups.items() if usage not in self._verdicts}
-        )
-        waiting: dict[_Usage, list[Mention]] = groups
-        judged: set[Mention] = set()
-        while waiting := {
-            usage: some for usage, some in waiting.items() if some and self._settled(usage) is None
-        }:
-            # A phrase that stays open, being a name only now and then, is asked about ever more at once.
-            counts = {usage: max(self._verdicts[usage].total() // 2, 1) for usage in waiting}
-            asked = [one for usage, some in waiting.items() for one in some[: counts[usage]]]
-            self._judge_in_context(asked)
-            judged.update(asked)
-            waiting = {usage: some[counts[usage] :] for usage, some in waiting.items()}
+        self._settle_at_sight([some[0] for usage, some in groups.items() if usage not in self._verdicts])
+        judged = self._judge_until_settled(groups)
         for usage, some in groups.items():
             if name := self._settled(usage):
                 # A familiar name, once proven, also goes where the tagger had doubted it. A rare word may be a firm.
@@ -130,10 +120,25 @@ class NameFinder:
                     if not mention.found and (is_familiar or mention not in judged):
                         mention.found = Found("NAME", name, usage.is_cued)
 
-    def _settle_at_sight(self, new: dict[_Usage, Mention]) -> None:
+    def _judge_until_settled(self, waiting: dict[_Usage, list[Mention]]) -> set[Mention]:
+        """Gives the mentions that the tagger saw."""
+        judged: set[Mention] = set()
+        while unsettled := [
+            usage for usage, some in waiting.items() if some and self._settled(usage) is None
+        ]:
+            # A phrase that stays open, being a name only now and then, is asked about ever more at once.
+            counts = {usage: max(self._verdicts[usage].total() // 2, 1) for usage in unsettled}
+            asked = [one for usage, count in counts.items() for one in waiting[usage][:count]]
+            self._judge_in_context(asked)
+            judged.update(asked)
+            waiting = {usage: waiting[usage][count:] for usage, count in counts.items()}
+        return judged
+
+    def _settle_at_sight(self, new: list[Mention]) -> None:
         """Most phrases are plainly a name or plainly none, which far fewer words than a sentence can show."""
         unclear = []
-        for usage, mention in new.items():
+        for mention in new:
+            usage = self._usage(mention)
             is_announced = usage.is_cued or len(mention.words) > 1
             if is_announced and self._parts_of_names.issuperset(mention.words):
                 self._note(mention, usage.phrase, _SETTLED)
@@ -142,9 +147,8 @@ class NameFinder:
         plain = self._plain_names([one for one in unclear if one.is_cued or len(one.words) > 1])
         unclear = [one for one in unclear if not (one.is_cued or one in plain or self._is_unheard_of(one))]
         inviting = []
-        for mention, chances in zip(
-            unclear, self._asked([one.by_itself("said") for one in unclear]), strict=True
-        ):
+        answers = self._asked([one.by_itself("said") for one in unclear])
+        for mention, chances in zip(unclear, answers, strict=True):
             if max(chances)[0] < _NEVER_A_PERSON:
                 self._note(mention, "", _SETTLED)
             else:
