@@ -58,13 +58,15 @@ def place_backlog(
         labels[waiting] = np.where(score >= _PLAUSIBLE, guess, -1)
         # Texts that the encoder has read make the better examples.
         typicality[waiting] = _NEAR * np.clip(score, 0, 1)
-        doubtful = np.flatnonzero(lead < _SURE)
+        # Words cannot be sure that a text fits nowhere, since it may be the first of a new subject.
+        is_doubtful = (lead < _SURE) | (guess < 0)
+        doubtful = np.flatnonzero(is_doubtful)
         if not (rounds_left and len(doubtful) and max_embedded):
             break
         count = min(max_embedded // rounds_left, max(len(doubtful) // 2, 1000)) or max_embedded
         asked = waiting[doubtful[np.argsort((score + lead)[doubtful], kind="stable")[:count]]]
         is_waiting[asked], max_embedded = False, max_embedded - len(asked)
-        waiting = waiting[(lead < _SURE) & is_waiting[waiting]]
+        waiting = waiting[is_doubtful & is_waiting[waiting]]
         for start in range(0, len(asked), max_clustered):
             rows = asked[start : start + max_clustered]
             rows, vectors = np.concatenate([strays, rows]), np.vstack([stray_vectors, embed(rows)])
