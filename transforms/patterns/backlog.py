@@ -12,6 +12,7 @@ import polars as pl
 import scipy.sparse as sparse
 from numpy.typing import NDArray
 
+from failtrail.transforms.language.ridge import ridge
 from failtrail.transforms.patterns.clustering import cluster
 from failtrail.transforms.patterns.features import Labels, Vectors, side_by_side, sums_by_label, unit
 
@@ -19,6 +20,7 @@ _BUCKETS = 1 << 20
 _VOCABULARY = 30_000
 _CHUNK = 20_000
 _CLASSES_A_BLOCK = 32
+_PENALTY = 0.3
 _ROUNDS = 4
 _LESSONS = 40_000
 # The word model's lead over its second choice, from which the encoder is not asked.
@@ -139,7 +141,7 @@ def _guess(
     examples = words[taught[lessons]]
     counts = np.bincount(examples.indices, minlength=_BUCKETS)
     vocabulary = np.sort(np.argsort(-counts, kind="stable")[: min(_VOCABULARY, (counts > 0).sum())])
-    weights = _ridge(examples[:, vocabulary], targets, len(classes))
+    weights = _weights(examples[:, vocabulary], targets, len(classes))
     guess, score, lead = np.full(len(rows), -1), *np.zeros((2, len(rows)), dtype=np.float32)
     for start in range(0, len(rows), _CHUNK):
         chunk = slice(start, start + _CHUNK)
@@ -151,26 +153,8 @@ def _guess(
     return guess, score, lead
 
 
-def _ridge(examples: sparse.csr_array, targets: Labels, count: int) -> Vectors:
+def _weights(examples: sparse.csr_array, targets: Labels, count: int) -> Vectors:
     """A column of word weights a class."""
-    flipped = examples.T.tocsr()
-    wanted = (flipped @ sparse.eye_array(count, dtype=np.float32, format="csr")[targets]).tocsc()
+    wanted = sparse.eye_array(count, dtype=np.float32, format="csr")[targets]
     blocks = np.array_split(np.arange(count), -(-count // _CLASSES_A_BLOCK))
-    return np.hstack(
-        side_by_side(lambda block: _solved(examples, flipped, wanted[:, block].toarray("C")), blocks)
-    )
-
-
-def _solved(examples: sparse.csr_array, flipped: sparse.csr_array, residual: Vectors) -> Vectors:
-    """By conjugate gradients, on several classes at once."""
-    weights, direction = np.zeros_like(residual), residual.copy()
-    error = np.einsum("ij,ij->j", residual, residual)
-    for _ in range(8):
-        moved = flipped @ (examples @ direction) + np.float32(0.3) * direction
-        step = error / np.maximum(np.einsum("ij,ij->j", direction, moved), 1e-12)
-        weights += step * direction
-        residual -= step * moved
-        error, earlier = np.einsum("ij,ij->j", residual, residual), error
-        direction *= error / np.maximum(earlier, 1e-12)
-        direction += residual
-    return np.asarray(weights, dtype=np.float32)
+    return np.hstack(side_by_side(lambda block: ridge(examples, wanted[:, block], _PENALTY), blocks))

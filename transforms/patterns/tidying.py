@@ -13,7 +13,7 @@ import numpy as np
 import scipy.sparse as sparse
 
 from failtrail.transforms.language.chat import BORROWED, FILLER, SHORTHAND
-from failtrail.transforms.language.stopwords import ENGLISH, NEGATIONS, PARTICLES
+from failtrail.transforms.language.stopwords import ENGLISH, LINKING, NEGATIONS, PARTICLES
 
 # "U.S" and "top-up" are one word each.
 _WORD = re.compile(r"(?<![\w'’-])[^\W\d_]+(?:['’.-][^\W\d_]+)*(?![\w'’-])")
@@ -32,6 +32,7 @@ _ENDINGS = (
 # Where fewer texts than this have a slip, a short odd word is more likely a rare one, such as "chore".
 _CARELESS_SHARE = 0.15
 _SHORTEST_SLIP, _SHORTEST_SLIP_AMONG_CAREFUL = 3, 8
+_LONGEST_SLIP = 20
 _FEWEST_USES = 4
 _AT_AN_END = 0.85
 # How like all other texts those with a word must be, beside how like each other, for it to be filler.
@@ -54,10 +55,8 @@ class Tidier:
             return text
 
         def tidied(found: re.Match[str]) -> str:
-            word, is_acronym = (
-                found[0].lower(),
-                len(found[0]) > 1 and found[0].isupper() and not text.isupper(),
-            )
+            word = found[0].lower()
+            is_acronym = len(word) > 1 and found[0].isupper() and not text.isupper()
             if is_acronym and word not in FILLER:
                 return found[0]
             return "" if is_mixed and word in BORROWED else self.replacements.get(word, found[0])
@@ -103,7 +102,7 @@ def _slips(lines: list[Line], vocabulary: Set[str]) -> dict[str, str]:
     """A word that the encoder lacks is a slip for one that is a keystroke away, and that these texts use more."""
     uses, slips = _uses(lines), {}
     for word, count in uses.items():
-        if len(word) >= _SHORTEST_SLIP and not _is_known(word, vocabulary):
+        if _SHORTEST_SLIP <= len(word) <= _LONGEST_SLIP and not _is_known(word, vocabulary):
             meant = [
                 (uses[other], other)
                 for other in uses.keys() & _one_keystroke_from(word)
@@ -130,7 +129,7 @@ def _one_keystroke_from(word: str) -> Iterator[str]:
 def _own_filler(lines: list[Line], vocabulary: Set[str]) -> set[str]:
     """Odd words that open or close texts on any subject, and the words that only come with them."""
     uses = _uses(lines)
-    at_an_end = _uses([line[:2] + line[-2:] for line in lines if len(line) > 2])
+    at_an_end = _uses([_ends(line) for line in lines if len(line) > 2])
     outer = {
         word
         for word, count in uses.items()
@@ -149,6 +148,12 @@ def _own_filler(lines: list[Line], vocabulary: Set[str]) -> set[str]:
         odd, lines, [word for word in telling if word not in odd and word not in companions]
     )
     return filler | {word for word, other in companions.items() if other in filler}
+
+
+def _ends(line: Line) -> Line:
+    """The two words at either end, unless the sentence leads up to them, as in "my vpn" or "in sharepoint"."""
+    places = {0, 1, len(line) - 2, len(line) - 1}
+    return [line[at] for at in places if not at or line[at - 1] not in LINKING]
 
 
 def _independent(suspects: Set[str], lines: list[Line], telling: list[str]) -> set[str]:

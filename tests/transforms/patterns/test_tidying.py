@@ -46,10 +46,11 @@ def test_a_short_odd_word_is_a_slip_only_among_careless_texts():
 
 
 def test_an_agents_own_filler_is_learnt_but_no_subject_or_plain_word():
-    others = [form.format(text) for text in ASKED for form in ("oga boss {}", "{} pending")]
+    others = [form.format(text) for text in ASKED for form in ("oga boss {}", "{} pending", "{} in workday")]
     others += [f"{thing} {state}" for thing in ("vpn", "email", "phone") for state in ("down", "slow")] * 3
     others += ["zorblat monthly plan cancel"] * 5
     assert tidied("oga boss pay water bill pending", others) == "pay water bill pending"
+    assert tidied("pay water bill in workday", others) == "pay water bill in workday"
     assert tidied("vpn down", others) == "vpn down"
     assert tidied("zorblat monthly plan", others) == "zorblat monthly plan"
 
