@@ -79,7 +79,7 @@ def heard(listener: Listener, speaker: Speaker, texts: pl.Series, prefix: str) -
     `_gist` is the text without its pleasantries, and `_pleasantry` the chance that it holds nothing else.
     """
     given = texts.to_frame("text")
-    split = sentences(pl.col("text").str.replace_all(MARK, "0")).list.head(_GLANCED_SENTENCES)
+    split = sentences(pl.col("text").str.replace_all(MARK, "1")).list.head(_GLANCED_SENTENCES)
     parts = given.unique(maintain_order=True).with_columns(sentence=split).explode("sentence").drop_nulls()
     pleasantry, glanced = (
         pl.sum_horizontal(_PLEASANTRIES[speaker]),

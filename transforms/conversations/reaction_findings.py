@@ -16,10 +16,11 @@ from failtrail.transforms.conversations.findings import (
 from failtrail.transforms.language import cues
 
 # After a request for a person, a hand-off is the likely reply, so less doubt of it is enough.
-_HANDS_OFF = 0.35
+_HANDS_OFF = 0.3
 _HABITUAL_USERS, _HABITUAL_SHARE = 10, 0.02
 # How sure a protest must be beside an ordinary request, a follow-up question or the user's own apology.
 _SURE_AS_ASIDE = 0.9
+_SURE_IF_ASKED_AGAIN = 0.45
 _APOLOGY_CHARACTERS = 40
 _OWNS_UP = r"(?i)\bmy (?:mistake|bad|fault)|forgive me|\boops"
 # Log odds that a message asks the question again: it and the reply to it are near the question, and this reply
@@ -35,7 +36,7 @@ _ASKING_AGAIN = {
 }
 # The multilingual model puts any two short questions nearer.
 _BASE, _MULTILINGUAL_BASE = -2.3, -3.0
-_ESTIMATES_SLACK = 1.5
+_ESTIMATES_SLACK = 2.5
 # A message that takes the answer and builds on it.
 _GOES_ON = (
     r"(?i)^\W*(?:(?:and|great|then|y|und|et)\b|(?:yes|yeah)\W+(?:[^b\W]|b[^u]))"
@@ -51,7 +52,7 @@ _REACTIONS = {
 
 
 def in_requests_for_a_person(replies: pl.DataFrame, handed_off: list[str]) -> pl.DataFrame:
-    passes_on = (pl.col("reply_handoff") >= (pl.col("reply_stalls") / 2).clip(_HANDS_OFF / 2, _HANDS_OFF)) | (
+    passes_on = (pl.col("reply_handoff") >= _HANDS_OFF) | (
         pl.col("reply").str.contains(cues.HANDS_OFF)
         & (pl.max_horizontal("reply_fault", "reply_stalls") < 0.5)
     )
@@ -119,6 +120,8 @@ def _enough_to_object() -> pl.Expr:
     return (
         pl.when(is_habit)
         .then(BEYOND_DOUBT)
+        .when(_asks_again())
+        .then(_SURE_IF_ASKED_AGAIN)
         .when(is_aside | follows_up | pl.col("reaction").str.contains(_OWNS_UP))
         .then(_SURE_AS_ASIDE)
         .when((is_soothed.fill_null(False) | is_last) & (pl.col("reaction_thanks") < MAY_BE / 2))

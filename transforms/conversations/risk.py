@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sparse
 from numpy.typing import NDArray
+from scipy.special import logit
 
 from failtrail.transforms.conversations.meanings import Meanings
 from failtrail.transforms.language.kinds import Head, Numbers, fit
@@ -28,9 +29,9 @@ WEIGHTS = {
 _BASE = -4.6
 # Of each kind of vote.
 FEWEST_VOTES = 15
-_FOLDS = 5
-_LEAST_GAIN = 0.005
-_PENALTY = 1.0
+_FOLDS = 10
+_LEAST_GAIN = 0.002
+_PENALTY = 2.0
 
 
 def signs_of(replies: pl.DataFrame, findings: pl.DataFrame) -> pl.DataFrame:
@@ -84,7 +85,7 @@ def inputs_of(replies: pl.DataFrame, signs: pl.DataFrame, space: Meanings) -> Nu
     chats = replies["item_id"].rle_id().cast(pl.Int64).to_numpy()
     sizes = np.bincount(chats).astype(np.float32)
     whole_chat = (np.add.reduceat(reply, np.flatnonzero(np.diff(chats, prepend=-1))) / sizes[:, None])[chats]
-    score = signs.to_numpy() @ np.array(list(WEIGHTS.values())) * 0.75
+    score = signs.to_numpy() @ np.array(list(WEIGHTS.values())) * 1.5
     parts = [score[:, None], weighted, facts.to_numpy(), reply, 0.7 * reaction, whole_chat]
     return np.hstack(parts, dtype=np.float32)
 
@@ -109,19 +110,18 @@ def refit(inputs: Numbers, default: Numbers, is_bad: NDArray[np.bool_], chats: p
     )
     folds = dealt.to_series().to_numpy() % _FOLDS
     if min(is_bad.sum(), (~is_bad).sum()) < FEWEST_VOTES or any(
-        len(set(is_bad[folds == fold])) < 2 for fold in range(_FOLDS)
+        len(set(is_bad[folds != fold])) < 2 for fold in range(_FOLDS)
     ):
         return None
 
     def learn(rows: NDArray[np.bool_]) -> Head:
         return fit(_no_words(inputs[rows]), inputs[rows], is_bad[rows].astype(np.int64), _PENALTY)
 
-    # Each fold is scored by itself: pooled, the folds' differing base rates would count against the fit.
-    scores = [
-        (auc(default[held], is_bad[held]), auc(fitted(learn(~held), inputs[held]), is_bad[held]))
-        for held in (folds == fold for fold in range(_FOLDS))
-    ]
-    before, after = np.mean(scores, axis=0).tolist()
+    unseen = np.zeros(len(is_bad), dtype=np.float32)
+    for held in (folds == fold for fold in range(_FOLDS)):
+        # A fold with many bad replies leaves few to learn from, and that lower base rate must not count against it.
+        unseen[held] = logit(fitted(learn(~held), inputs[held])) - logit(is_bad[~held].mean())
+    before, after = auc(default, is_bad), auc(unseen, is_bad)
     return Refit(before, after, learn(folds >= 0) if after >= before + _LEAST_GAIN else None)
 
 

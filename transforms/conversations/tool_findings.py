@@ -57,8 +57,10 @@ def tellings(replies: pl.DataFrame) -> dict[str, Telling]:
         cues.ADMITS_FAILURE
     )
     carries_on = (
-        pl.max_horizontal("reply_question", "reply_handoff", "reply_stalls", "reply_pleasantry") < 0.5
-    ) & ~reply.str.contains(f"{_REGRETS}|{cues.PROMISES}|{cues.DEFLECTS}")
+        pl.max_horizontal("reply_question", "reply_stalls", "reply_pleasantry") < 0.5
+    ) & ~reply.str.contains(
+        f"{_REGRETS}|{cues.HANDS_OFF}|(?i:{cues.PERSON}|team)|{cues.PROMISES}|{cues.DEFLECTS}"
+    )
     rows = replies.group_by("item_id").agg(
         done=position.filter(
             is_untroubled, pl.col("reply_done") >= pl.when(carries_on).then(0.5).otherwise(VERY_SURE)

@@ -29,7 +29,7 @@ def word_matrix(texts: pl.Series, *, pairs: bool = True) -> sparse.csr_array:
         .str.replace_all(r"\bcan(?:not|['’]?t)\b", "can not")
         .str.replace_all(r"n['’]t\b", " not")
         .str.replace_all(r"\b(do|does|did|is|was|could)nt\b", "$1 not")
-        .str.replace_all("[0-9]+", "0")
+        .str.replace_all("[0-9]*[1-9][0-9]*", "1")
     )
     words = spelt.str.extract_all(_WORD).list.head(_READ_WORDS)
     rows = np.repeat(np.arange(len(texts)), words.list.len().to_numpy())
