@@ -40,12 +40,12 @@ def export_cases(
     with reading(workspace) as db:
         cases = suite(db, agent, drafts=drafts)
         agents = [workspace.settings.agent_name(agent)] if agent else db.column("reviews/agents")
-    # A made-up value in an expected answer would fail an agent that gives the true one.
-    why = ENGLISH.term("caution", _REDACTED)
-    exported = Exported(left_out={case.case_id: why for case in cases if _REDACTED in case.cautions})
-    for name in sorted({*agents, *(case.agent for case in cases)}):
+    agents = sorted({*agents, *(case.agent for case in cases)})
+    cases, left_out = passable(cases)
+    exported = Exported(left_out=left_out)
+    for name in agents:
         # With no cases, it still removes the earlier export.
-        own = [case for case in cases if case.agent == name and _REDACTED not in case.cautions]
+        own = [case for case in cases if case.agent == name]
         export = render(workspace, own, format, file_stem(name))
         exported.files += save_files(export, folder)
         written = [case for one in export.suites for case in one.cases]
@@ -58,6 +58,16 @@ def export_cases(
 def suite(db: Reader, agent: str | None, *, drafts: bool) -> list[Case]:
     wanted = (Status.APPROVED, Status.DRAFT) if drafts else (Status.APPROVED,)
     return [runnable(row) for row in _in_lasting_order(db, agent) if row.status in wanted]
+
+
+def passable(cases: list[Case]) -> tuple[list[Case], dict[str, str]]:
+    """The cases that may be run, and by id why the others may not.
+
+    A made-up value in an expected answer would fail an agent that gives the true one.
+    """
+    why = ENGLISH.term("caution", _REDACTED)
+    left_out = {case.case_id: why for case in cases if _REDACTED in case.cautions}
+    return [case for case in cases if case.case_id not in left_out], left_out
 
 
 def _in_lasting_order(db: Reader, agent: str | None) -> list[ListedCandidate]:
