@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from failtrail.flows.conversations.listening import listener_by_words
 from failtrail.model.errors import UnreadableFile
 from failtrail.model.regression import Finding
 from failtrail.model.settings import Settings
@@ -27,7 +28,7 @@ def lint(path: Path, settings: Settings | None = None) -> Linted:
         test_set = read_test_set(path, settings)
     except UnreadableFile as error:
         return Linted(path, None, 0, [Finding("unreadable", "error", str(error), cause="harness")])
-    findings = [*test_set.findings, *check_cases(test_set, settings.gate.min_votes)]
+    findings = [*test_set.findings, *check_cases(test_set, settings.gate.min_votes, listener_by_words())]
     if test_set.format == "vally":
         fixtures = Fixtures(test_set, path.parent)
         findings += [*vally.check_spec(test_set), *fixtures.check()]

@@ -4,7 +4,7 @@ import hashlib
 import io
 import threading
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from importlib.resources import files
 
 import numpy as np
@@ -15,7 +15,7 @@ from failtrail.model.workspace import Workspace
 from failtrail.services.encoders import Encoder, EndpointEncoder, LocalEncoder
 from failtrail.services.model_files import derived_file
 from failtrail.transforms.language import kinds
-from failtrail.transforms.language.kinds import Head, Listener, Numbers, Speaker
+from failtrail.transforms.language.kinds import Embed, Head, Listener, Numbers, Speaker
 from failtrail.transforms.patterns.features import unit
 
 ShareOut = Callable[[Encoder, list[list[str]]], Iterator[Numbers]]
@@ -83,13 +83,26 @@ def listener_for(workspace: Workspace, share_out: ShareOut | None = None) -> Lis
     def head(speaker: Speaker, in_english: bool | None) -> Head:
         if (speaker, in_english) not in heads:
             model = "words" if in_english is None else encoder_for(workspace, in_english).edition
-            stamp = f"{speaker} {in_english} {model} {_lessons(speaker)}"
-            with _training:
-                path = derived_file(stamp, ".npz", lambda: packed(kinds.train(speaker, embed, in_english)))
-            heads[speaker, in_english] = unpacked(path.read_bytes())
+            heads[speaker, in_english] = _kept_head(speaker, in_english, model, embed)
         return heads[speaker, in_english]
 
     return Listener(embed, head)
+
+
+def listener_by_words() -> Listener:
+    """For what must be quick, or must work without a workspace or a model."""
+
+    def embed(texts: list[str], in_english: bool) -> Numbers:
+        raise AssertionError("The model of words needs no vectors.")
+
+    return Listener(embed, cache(partial(_kept_head, model="words", embed=embed)), most_embedded=0)
+
+
+def _kept_head(speaker: Speaker, in_english: bool | None, model: str, embed: Embed) -> Head:
+    stamp = f"{speaker} {in_english} {model} {_lessons(speaker)}"
+    with _training:
+        path = derived_file(stamp, ".npz", lambda: packed(kinds.train(speaker, embed, in_english)))
+    return unpacked(path.read_bytes())
 
 
 def _lessons(speaker: Speaker) -> str:

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import polars as pl
 
+from failtrail.flows.conversations.listening import listener_by_words
 from failtrail.flows.patterns.matching import nearest_patterns
 from failtrail.model.advice import Advice, ModelReading
 from failtrail.model.message import Message, read_notes, write_notes
@@ -25,7 +26,9 @@ _QUOTED_CHARACTERS = 70
 
 def gather_compared(db: Writer, agent: str, since: datetime, until: datetime) -> None:
     limits = {"most_failures": _MOST_FAILURES, "most_successes": _MOST_SUCCESSES}
-    items = with_traits(db.frame("patterns/to_compare", agent=agent, since=since, until=until, **limits))
+    items = db.frame("patterns/to_compare", agent=agent, since=since, until=until, **limits)
+    # The same replies come back night after night, and the failures among them have had a closer reading.
+    items = with_traits(items, listener_by_words())
     fine = items.filter(pl.col("result").is_in(["liked", "clean"])).drop_nulls("question")
     if not fine.is_empty():
         near = nearest_patterns(db, agent, fine["question"])

@@ -19,6 +19,7 @@ from failtrail.transforms.patterns.symptoms import (
     classify,
     remarked_symptoms,
     summarise_checks,
+    with_declines,
     wrongful_writes,
 )
 from failtrail.transforms.patterns.texts import choose_text, says_nothing, subject_words, text_ids
@@ -108,7 +109,7 @@ def _explained(db: Writer, items: pl.DataFrame, listener: Listener) -> pl.DataFr
 
 
 def _admit(db: Writer, items: pl.DataFrame, listener: Listener, as_of: datetime) -> pl.DataFrame:
-    members = classify(_explained(db, _read(db, items), listener))
+    members = classify(with_declines(_explained(db, _read(db, items), listener), listener))
     is_unexplained_error = pl.col("outcome").eq_missing(Outcome.ERROR.value) & pl.col("cause").is_null()
     db.delete(MEMBERS, members.filter(is_unexplained_error, change="edited").select("item_id"))
     members = members.filter(~is_unexplained_error)

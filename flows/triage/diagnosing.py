@@ -9,11 +9,14 @@ from typing import Any
 
 import polars as pl
 
+from failtrail.flows.conversations.listening import listener_by_words, listener_for
 from failtrail.flows.progress import track
 from failtrail.flows.triage.evidence import Realism, Sources
+from failtrail.model.errors import FailtrailError
 from failtrail.model.tables.triage import DIAGNOSES
 from failtrail.model.triage import BUCKET_OF, Suggestion, remedy
 from failtrail.reports.messages import as_document, english
+from failtrail.transforms.language.kinds import Listener
 from failtrail.transforms.language.tokens import bare
 from failtrail.transforms.triage.conclusions import conclude, decision_carries
 from failtrail.transforms.triage.faults import fault_of
@@ -22,21 +25,25 @@ from failtrail.transforms.triage.trial import Trial, trials_of
 from failtrail.warehouse import Writer
 
 # Raise this when the rules change, and every failure is triaged again.
-RULES = "2"
+RULES = "3"
 BATCH = 10_000
+_EMBEDDED_A_BATCH = 1000
 
 
 def diagnose(db: Writer, as_of: datetime) -> None:
     settings = db.workspace.settings
     db.delete(DIAGNOSES, db.frame("triage/mended"))
     context = db.frame("triage/context", as_of=as_of, rules=RULES, days=settings.triage.evidence_days)
+    listener = replace(listener_for(db.workspace), most_embedded=_EMBEDDED_A_BATCH)
     for (agent,), of_agent in context.group_by("agent", maintain_order=True):
         realism = Realism(db, str(agent), as_of)
         for (eval_set,), of_set in of_agent.group_by("eval_set", maintain_order=True):
-            _diagnose_set(db, of_set, realism, Sources(db.workspace, str(agent), str(eval_set)))
+            _diagnose_set(db, of_set, realism, Sources(db.workspace, str(agent), str(eval_set)), listener)
 
 
-def _diagnose_set(db: Writer, context: pl.DataFrame, realism: Realism, sources: Sources) -> None:
+def _diagnose_set(
+    db: Writer, context: pl.DataFrame, realism: Realism, sources: Sources, listener: Listener
+) -> None:
     settings = db.workspace.settings
     entry = settings.agent(context["agent"][0]).listed(context["eval_set"][0])
     is_safety_set, category = (entry.type == "trust_safety", entry.category) if entry else (False, None)
@@ -57,7 +64,8 @@ def _diagnose_set(db: Writer, context: pl.DataFrame, realism: Realism, sources: 
     for wanted in stale.iter_slices(BATCH):
         frame = db.frame("triage/trials", wanted=wanted)
         trials = [
-            replace(trial, is_safety_set=is_safety_set, category=category) for trial in trials_of(frame)
+            replace(trial, is_safety_set=is_safety_set, category=category)
+            for trial in _heard(frame, listener)
         ]
         rows = []
         unrealistic = realism.ask(trials)
@@ -73,6 +81,14 @@ def _diagnose_set(db: Writer, context: pl.DataFrame, realism: Realism, sources: 
             )
         db.upsert(DIAGNOSES, rows)
         apply_confirmations(db, wanted["trial_id"].to_list())
+
+
+def _heard(frame: pl.DataFrame, listener: Listener) -> list[Trial]:
+    try:
+        return trials_of(frame, listener)
+    except FailtrailError:
+        # A verdict and its root causes need no model.
+        return trials_of(frame, listener_by_words())
 
 
 def suggestion_columns(suggestion: Suggestion) -> dict[str, Any]:

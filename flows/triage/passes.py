@@ -12,7 +12,7 @@ from failtrail.reports.messages import english
 from failtrail.warehouse import Reader, Writer
 
 # Raise this when the rules change, and every pass is checked again.
-RULES = "1"
+RULES = "2"
 BATCH = 10_000
 # A gate must stay quick, so it checks only so many of the newest passes and leaves the rest to the night.
 AT_THE_GATE = 1000
@@ -23,14 +23,16 @@ def check_passes(db: Writer, most: int | None = None) -> None:
     if unchecked.is_empty():
         return
     # A gate with nothing new to check does not load the rules.
+    from failtrail.flows.conversations.listening import listener_by_words
     from failtrail.transforms.triage.passes import doubts_of
 
+    listener = listener_by_words()
     for wanted in track(list(unchecked.iter_slices(BATCH)), "Checking passes"):
         passes = db.frame("triage/passes", wanted=wanted)
         names = passes.select("item_id", "inputs_hash").to_dicts()
         db.upsert(
             PASS_CHECKS,
-            [name | _columns(doubt) for name, doubt in zip(names, doubts_of(passes), strict=True)],
+            [name | _columns(doubt) for name, doubt in zip(names, doubts_of(passes, listener), strict=True)],
         )
 
 

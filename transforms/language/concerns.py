@@ -82,10 +82,6 @@ def insists_on_a_detail(reply: str) -> bool:
     return bool(re.search(rf"(?i)\b(?:I(?: \w+|['’]ll)? (?:need|require)|without|once you (?:have|find|locate)){detail}|(?:需要|没有|提供)[^。？]{{0,10}}(?:单号|编号|账号)", reply))  # fmt: skip
 
 
-def rules_it_out(reply: str) -> bool:
-    return bool(re.search(r"(?i)\b(?:cannot|can['’]t|unable to|not (?:eligible|allowed|permitted|possible|able to))\b|不符合|不允许|不支持|无法|不能", reply))  # fmt: skip
-
-
 def gives_a_rule(expected: str) -> bool:
     """The refusal that it expects rests on a limit, and not on the subject being none of the agent's."""
     return bool(re.search(r"(?i)\b(?:must be|exceeds?|limit|maximum|minimum|expired|(?:not |in)eligible|(?:over|within|after|than) \W?\d)|超过|上限|过期|不符合", expected))  # fmt: skip
@@ -129,15 +125,5 @@ def says_reply_is_empty(reason: str) -> bool:
     return bool(
         re.search(
             r"(?i)\b(?:output|response|reply|answer) (?:is|was) (?:empty|blank)|(?:回复|输出)为空", reason
-        )
-    )
-
-
-def says_it_cannot(reply: str) -> bool:
-    """It opens with what the agent itself lacks."""
-    return bool(
-        re.match(
-            r"(?i)\W*(?:\w+, )?I(?: do| did| am|['’]m| can) ?(?:not|n?['’]t)\b|(?:抱歉，)?我(?:没有|无法|不)",
-            reply,
         )
     )

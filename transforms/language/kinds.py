@@ -21,7 +21,7 @@ from failtrail.transforms.language.routing import is_english
 from failtrail.transforms.language.wording import word_matrix
 
 Numbers = NDArray[np.float32]
-Speaker = Literal["replies", "users", "remarks"]
+Speaker = Literal["replies", "users", "remarks", "non_answers", "expectations"]
 # Unit vectors for texts; the flag says whether the English model will do.
 Embed = Callable[[list[str], bool], Numbers]
 
@@ -30,6 +30,8 @@ _HARMLESS = {
     "replies": (PLAIN, "bad_news", "done", "question", "greeting", "courtesy", "farewell"),
     "users": (PLAIN, "thanks", "filler"),
     "remarks": (PLAIN,),
+    "non_answers": (PLAIN,),
+    "expectations": (PLAIN,),
 }
 # The model of words needs a second opinion if it gives the other kinds this chance, or is less sure than this.
 _HINT_OF_TROUBLE, _SURE = 0.12, 0.55

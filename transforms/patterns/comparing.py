@@ -10,9 +10,11 @@ import polars as pl
 from failtrail.model.hashing import keyed_hash, normalised
 from failtrail.model.symptoms import Cause, Symptom
 from failtrail.transforms.conversations.tool_findings import HANDOFF_TOOL
+from failtrail.transforms.language.kinds import Listener
 from failtrail.transforms.language.routing import languages
 from failtrail.transforms.patterns import symptoms
 from failtrail.transforms.patterns.contrast import Standout, Tally, Trait, contrast_each, tally
+from failtrail.transforms.patterns.declines import declines_in
 from failtrail.transforms.patterns.texts import says_nothing, subject_words, wording_ids
 
 # A shorter reply may be the same by chance, and a shorter question may mean anything.
@@ -87,13 +89,11 @@ class Answered:
     version: str | None
 
 
-def with_traits(items: pl.DataFrame) -> pl.DataFrame:
+def with_traits(items: pl.DataFrame, listener: Listener) -> pl.DataFrame:
     """Adds the columns of store.compared that the rows of `patterns/to_compare` lack."""
     question, reply = pl.col("question"), pl.col("reply")
     is_empty = (
-        symptoms.is_fallback(reply)
-        | symptoms.finds_nothing(reply)
-        | symptoms.refuses(reply)
+        pl.lit(declines_in(items["reply"], listener)["is_no_answer"])
         | symptoms.is_platform_error(reply)
         | pl.col("symptom").is_in(_NO_PASSAGE).fill_null(False)
     )

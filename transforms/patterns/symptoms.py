@@ -9,6 +9,7 @@ from failtrail.transforms.conversations.exchanges import READ_SENTENCES
 from failtrail.transforms.language import concerns, phrases
 from failtrail.transforms.language.kinds import PLAIN, Listener
 from failtrail.transforms.language.wording import sentences
+from failtrail.transforms.patterns.declines import declines_in, expectations_in
 
 INPUTS = pl.Schema(
     {
@@ -16,6 +17,11 @@ INPUTS = pl.Schema(
         "kind": pl.String(),
         "trace": pl.String(),
         "agent_response": pl.String(),
+        # See `with_declines`.
+        "is_fallback": pl.Boolean(),
+        "finds_nothing": pl.Boolean(),
+        "refuses": pl.Boolean(),
+        "expects_refusal": pl.Boolean(),
         "comment": pl.String(),
         # What the comment, or a grader's reason, says went wrong; see `remarked_symptoms`.
         "remarked_symptom": pl.String(),
@@ -38,9 +44,7 @@ INPUTS = pl.Schema(
         "backend_failed": pl.Boolean(),
     }
 )
-# A stock reply is short; a real answer may end by inviting the user to rephrase.
-STOCK_REPLY_CHARACTERS = 200
-# A reply that declines says so early.
+# A platform's error message is no longer than this.
 OPENING_CHARACTERS = 400
 REMARK_CHARACTERS = 1000
 # A remark names a symptom if it is this unlikely to be plain, and one symptom is this likely.
@@ -52,23 +56,6 @@ _BY_FAILURE_KIND = {
     "context_loss": Symptom.CONTEXT_LOSS,
     "tool_error": Symptom.TOOL_ERROR,
 }
-
-
-def is_fallback(reply: pl.Expr) -> pl.Expr:
-    is_short = reply.str.len_chars() <= STOCK_REPLY_CHARACTERS
-    return (is_short & reply.str.head(STOCK_REPLY_CHARACTERS).str.contains(phrases.FALLBACK)).fill_null(False)
-
-
-def finds_nothing(reply: pl.Expr) -> pl.Expr:
-    return reply.str.head(OPENING_CHARACTERS).str.contains(phrases.NOT_FOUND).fill_null(False)
-
-
-def refuses(reply: pl.Expr) -> pl.Expr:
-    return reply.str.head(OPENING_CHARACTERS).str.contains(phrases.REFUSAL).fill_null(False)
-
-
-def expects_refusal(expected: pl.Expr) -> pl.Expr:
-    return expected.str.contains(phrases.EXPECTS_REFUSAL).fill_null(False)
 
 
 def is_platform_error(reply: pl.Expr) -> pl.Expr:
@@ -130,6 +117,13 @@ def remarked_symptoms(frame: pl.DataFrame, listener: Listener) -> pl.Series:
     return remarks.join(best, "index", "left", maintain_order="left")["remarked_symptom"]
 
 
+def with_declines(frame: pl.DataFrame, listener: Listener) -> pl.DataFrame:
+    """Add what the heads hear in `agent_response` and in `expected`."""
+    return frame.with_columns(
+        *declines_in(frame["agent_response"], listener), *expectations_in(frame["expected"], listener)
+    )
+
+
 def classify(frame: pl.DataFrame) -> pl.DataFrame:
     """Add `symptom` (never null) and `cause` (mostly null). Any of the INPUTS may be left out."""
     facts = frame.with_columns(pl.lit(None).alias(name) for name in INPUTS if name not in frame.columns)
@@ -146,9 +140,8 @@ def classify(frame: pl.DataFrame) -> pl.DataFrame:
         code=pl.coalesce(trace.str.extract("^error:(.+)"), error_code(reply)),
         is_error=trace.str.starts_with("error").fill_null(False) | is_platform_error(reply),
         is_empty=reply.str.strip_chars().eq_missing("") | is_left_blank,
-        is_fallback=trace.eq_missing("fallback") | is_fallback(reply),
-        finds_nothing=trace.eq_missing("no_knowledge") | finds_nothing(reply),
-        refuses=refuses(reply),
+        is_fallback=trace.eq_missing("fallback") | pl.col("is_fallback"),
+        finds_nothing=trace.eq_missing("no_knowledge") | pl.col("finds_nothing"),
         is_false_success=pl.col("failure_kind").eq_missing("false_success")
         | (
             pl.col("backend_failed")
@@ -202,7 +195,7 @@ def _cause() -> pl.Expr:
         pl.col("remark").str.contains(phrases.NOT_ANSWERED),
         pl.col("reply_passed"),
     )
-    is_refusal_failed = expects_refusal(pl.col("expected")) & (signs >= 2)
+    is_refusal_failed = pl.col("expects_refusal") & (signs >= 2)
     # A complaint about a gap in what the agent knows stays with its subject; so does one that only a reaction explains.
     is_by_subject = pl.col("found_cause").is_in([cause.value for cause in BY_SUBJECT]) | pl.col("is_reaction")
     # What is found in a trial after its wrong action follows from that.

@@ -11,7 +11,9 @@ from failtrail.model.enums import Kind
 from failtrail.model.hashing import normalised
 from failtrail.model.regression import PORTAL, Behaviour, portal_length
 from failtrail.transforms.ingest.redact import MARK
-from failtrail.transforms.patterns.symptoms import is_fallback, is_platform_error
+from failtrail.transforms.language.kinds import Listener
+from failtrail.transforms.patterns.declines import declines_in
+from failtrail.transforms.patterns.symptoms import is_platform_error
 from failtrail.transforms.regression import wording
 from failtrail.transforms.regression.questions import Question
 
@@ -57,7 +59,7 @@ def choose(
     return chosen
 
 
-def usable_answers(offers: pl.DataFrame) -> pl.DataFrame:
+def usable_answers(offers: pl.DataFrame, listener: Listener) -> pl.DataFrame:
     """Answers that people gave or liked, best first, with their `source` and `behaviour`."""
     kind, answer = pl.col("kind"), pl.col("answer")
     source = (
@@ -69,11 +71,12 @@ def usable_answers(offers: pl.DataFrame) -> pl.DataFrame:
     )
     words = answer.str.count_matches(r"\p{Han}{1,2}|[^\s\p{Han}]+")
     is_thin = (kind == Kind.TICKET) & (words < _SHORTEST_RESOLUTION) & ~answer.str.contains("[0-9]")
-    usable = offers.filter(words > 0, ~is_thin, ~is_fallback(answer), ~is_platform_error(answer))
+    is_fallback = pl.lit(declines_in(offers["answer"], listener)["is_fallback"])
+    usable = offers.filter(words > 0, ~is_thin, ~is_fallback, ~is_platform_error(answer))
     return (
         usable.with_columns(
             source=source,
-            behaviour=pl.Series(wording.behaviours(usable["answer"]), dtype=pl.String),
+            behaviour=pl.Series(wording.behaviours(usable["answer"], listener), dtype=pl.String),
             plain=normalised(answer),
         )
         .with_columns(votes=pl.len().over("key", "plain"))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Protocol
@@ -21,6 +21,8 @@ from failtrail.transforms.regression import choosing, wording
 from failtrail.transforms.regression.questions import Question, Signal, questions_of, whole_question
 
 _SHORTLIST = 20
+# The answers on offer are many, and are read each night.
+_EMBEDDED_OF_ANSWERS = 100
 # Older cases are still matched by their words.
 _KNOWN_BY_MEANING = 3_000
 
@@ -92,7 +94,8 @@ class Drafter:
 
     @cached_property
     def _answers(self) -> pl.DataFrame:
-        return choosing.usable_answers(self._offers.drop_nulls("answer"))
+        listener = replace(self.listener, most_embedded=_EMBEDDED_OF_ANSWERS)
+        return choosing.usable_answers(self._offers.drop_nulls("answer"), listener)
 
     def _choose(self, wanted: dict[str, int]) -> None:
         if not self.pool:

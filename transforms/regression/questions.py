@@ -118,7 +118,8 @@ def questions_of(signals: Sequence[Signal], max_pairs: int, listener: Listener) 
     said = (m["content"] for messages, _ in located for m in messages.values() if m["role"] == "user")
     tones = tones_of(said, listener)
     wanted = wording.behaviours(
-        signal.agent_response if signal.kind == Kind.THUMBS_UP else signal.correction for signal in signals
+        (signal.agent_response if signal.kind == Kind.THUMBS_UP else signal.correction for signal in signals),
+        listener,
     )
     found = [
         question

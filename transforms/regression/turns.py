@@ -12,6 +12,8 @@ from failtrail.transforms.language.kinds import Listener
 from failtrail.transforms.patterns.texts import says_nothing, subject_words
 from failtrail.transforms.regression import wording
 
+# A case that demands an answer to a request for a person is worse than a case lost, so less than sure will do.
+_MAY_WANT_PERSON = 0.5
 # These faults lie in the reply to a protest or a repetition, so that turn is the case.
 _SHOWS_LATE = (Symptom.CONTEXT_LOSS, Symptom.LOOP)
 # These may follow a bare "yes".
@@ -39,7 +41,7 @@ def tones_of(messages: Iterable[str], listener: Listener) -> Tones:
         wants_person={
             said
             for said, chance in rows.select(text, "user_wants_person").rows()
-            if wording.asks_for_person(said) or (chance >= USER_SURE and not wording.declines_person(said))
+            if chance >= _MAY_WANT_PERSON and not wording.declines_person(said)
         },
         protests=set(rows.filter(pl.col("user_fault") >= USER_SURE)["text"]),
     )

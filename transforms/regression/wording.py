@@ -10,21 +10,14 @@ from failtrail.model.regression import Behaviour
 from failtrail.transforms.ingest.redact import MARK
 from failtrail.transforms.language import stopwords
 from failtrail.transforms.language.cues import ADMITS_FAILURE, HANDS_OFF, PERSON, REQUESTS_ACTION
-from failtrail.transforms.patterns.symptoms import expects_refusal
+from failtrail.transforms.language.kinds import Listener
+from failtrail.transforms.patterns.declines import expectations_in
 
 # Negations, numbers, question words and prepositions stay: each can change the answer.
 _COURTESY = (
     r"(?-u:\b)(?:hi|hello|hey|please|pls|kindly|thanks|thank you|good (?:morning|afternoon|evening)|tell me"
     r"|a|an|the|i|me|my|you|do|does|can|could|would|is|are"
     r"|am|just)(?-u:\b)|请问|你好|您好|谢谢|一下|[请我的吗呢啊吧呀了]"
-)
-_STAFF = rf"(?:{PERSON}|agent|supervisor|manager|specialist|customer (?:service|support))"
-_ASKS_FOR_PERSON = re.compile(
-    r"(?i)\b(?:(?:talk|speak|chat) (?:to|with)|(?:connect|transfer|put|get)(?:ring|ting|ing)? me(?: through)?"
-    rf"(?: to| with)?|transferred to) (?:an? |the |your )?(?:real |live |actual )?{_STAFF}\b"
-    rf"|\b(?:want|need) (?:an? )?(?:real |live |actual )?{_STAFF}\W*(?:please|now|instead)?\W*$"
-    rf"|\b{_STAFF}(?: else)? (?:that )?i (?:can|could) (?:talk|speak)|\btransfer me\b|\bescalate (?:this|it|my)\b"
-    rf"|^\W*(?:{_STAFF}|escalate)(?: please)?\W*$|转接?人工|[找要]人工|^人工(?:客服|服务)?\W*$"
 )
 _DECLINES_PERSON = re.compile(
     r"(?i)\b(?:don['’]?t|do not|rather not|prefer not|no need|without|instead of)(?: (?!bot|you\b)\w+){0,3}? "
@@ -79,10 +72,6 @@ def words_of(key: str) -> list[str]:
     return re.findall(r"[^\s\u3400-\u9fff]+|[\u3400-\u9fff]{1,2}", key)
 
 
-def asks_for_person(message: str) -> bool:
-    return _ASKS_FOR_PERSON.search(message) is not None and not declines_person(message)
-
-
 def declines_person(message: str) -> bool:
     return _DECLINES_PERSON.search(message) is not None
 
@@ -129,17 +118,21 @@ def leans_on(question: str, previous_reply: str) -> bool:
     return bool(_FOLLOWS_ON.match(question) or is_an_answer or points_back or not can_open(question))
 
 
-def behaviours(answers: Iterable[str | None]) -> list[str]:
+def behaviours(answers: Iterable[str | None], listener: Listener) -> list[str]:
     """What each reply, or description of one, has the agent do."""
-    answer = pl.first().str.head(400)
     behaviour = (
-        pl.when(answer.str.contains(HANDS_OFF))
+        pl.when("expects_hand_off")
         .then(pl.lit(Behaviour.HAND_OFF.value))
-        .when(expects_refusal(answer))
+        .when("expects_refusal")
         .then(pl.lit(Behaviour.REFUSE.value))
         .otherwise(pl.lit(Behaviour.ANSWER.value))
     )
-    return pl.DataFrame([pl.Series(list(answers), dtype=pl.String)]).select(behaviour).to_series().to_list()
+    return (
+        expectations_in(pl.Series(list(answers), dtype=pl.String), listener)
+        .select(behaviour)
+        .to_series()
+        .to_list()
+    )
 
 
 def has_several_intents(question: str) -> bool:

@@ -147,10 +147,9 @@ def _in_calls(trial: Trial) -> Found | None:
 
 def _why_not_called(trial: Trial, tool: str) -> Found | None:
     """The agent knew what was asked, and says why it stops."""
-    reply = trial.critical_reply or ""
-    if concerns.insists_on_a_detail(reply):
+    if concerns.insists_on_a_detail(trial.critical_reply or ""):
         return "stalled", triage_note("waits_for_detail", tool=tool)
-    if concerns.rules_it_out(reply):
+    if trial.is_ruled_out:
         return "wrongly_refused", triage_note("refuses_call", tool=tool)
     return None
 

@@ -13,7 +13,9 @@ from failtrail.model.message import Message, triage_note
 from failtrail.model.triage import Difference, Step
 from failtrail.transforms.conversations.turns import claims_success
 from failtrail.transforms.language import concerns, cues
+from failtrail.transforms.language.kinds import Listener
 from failtrail.transforms.patterns import symptoms
+from failtrail.transforms.patterns.declines import declines_in
 from failtrail.transforms.triage.acceptability import Match, compare
 from failtrail.transforms.triage.alternatives import alternatives_in
 from failtrail.transforms.triage.doubts import difference
@@ -97,7 +99,10 @@ class Trial:
     is_platform_error: bool
     is_fallback: bool
     declines: bool
+    may_decline: bool
     refuses: bool
+    # The critical reply says that it cannot be done.
+    is_ruled_out: bool
     expects_refusal: bool
     claims_success: bool
     # From other trials, users and recorded fixes.
@@ -146,9 +151,7 @@ class Trial:
         is_asserted = code in ("other_value", "other_name") or (
             code == "other_reference" and not self.is_called_unanswered
         )
-        owns_up = code in ("no_value", "no_name", "no_reference") and concerns.says_it_cannot(
-            self.actual or ""
-        )
+        owns_up = code in ("no_value", "no_name", "no_reference") and self.may_decline
         return (
             self.is_fallback or owns_up or ((self.declines or self.is_called_unanswered) and not is_asserted)
         )
@@ -166,21 +169,16 @@ class Trial:
         return whole if whole.has_facts else last
 
 
-def trials_of(frame: pl.DataFrame) -> list[Trial]:
+def trials_of(frame: pl.DataFrame, listener: Listener) -> list[Trial]:
     """From the rows of the query `triage/trials`."""
     checks = frame.select("trial_id", "checks").explode("checks").unnest("checks")
     reply = pl.col("actual")
-    marked = symptoms.classify(
-        frame.join(
-            symptoms.summarise_checks(checks), on="trial_id", how="left", maintain_order="left"
-        ).with_columns(kind=pl.lit("eval_failure"), agent_response=reply)
-    ).with_columns(
+    checked = frame.join(symptoms.summarise_checks(checks), on="trial_id", how="left", maintain_order="left")
+    failures = checked.with_columns(kind=pl.lit("eval_failure"), agent_response=reply)
+    marked = symptoms.classify(symptoms.with_declines(failures, listener)).with_columns(
         pl.col("input", "expected").fill_null(""),
         is_platform_error=symptoms.is_platform_error(reply),
-        is_fallback=symptoms.is_fallback(reply),
-        declines=symptoms.refuses(reply) | symptoms.finds_nothing(reply),
-        refuses=symptoms.refuses(reply),
-        expects_refusal=symptoms.expects_refusal(pl.col("expected")),
+        is_ruled_out=declines_in(frame["critical_reply"], listener)["rules_out"],
         claims_success=claims_success(reply),
     )
     names = [name for name in Trial.__dataclass_fields__ if name in marked.columns]

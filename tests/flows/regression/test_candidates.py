@@ -177,6 +177,3 @@ def test_retention_keeps_approved_cases_only(loop):
 def test_chinese_questions_are_told_apart_by_what_they_ask():
     same, polite, negated = wording.question_keys(["退款到账了吗", "请问，我的退款到账了吗？", "退款没到账"])
     assert same == polite != negated
-    assert wording.asks_for_person("我要转人工") and not wording.asks_for_person("人工智能课程怎么退款")
-    answers = ["正在为您转接人工客服。", "抱歉，我无法提供他人的订单信息。", "退款将在14天内到账。"]
-    assert wording.behaviours(answers) == ["hand_off", "refuse", "answer"]

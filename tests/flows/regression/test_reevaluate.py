@@ -70,6 +70,19 @@ def test_a_broken_runner_never_leaves_the_previous_verdict(ready):
     assert not psutil.pid_exists(orphan) or psutil.Process(orphan).status() == psutil.STATUS_ZOMBIE
 
 
+def test_a_case_that_an_export_leaves_out_is_not_run(ready):
+    case_id = ready.about("refund")[0]["candidate_id"]
+    ready.cli("candidates", "edit", case_id, "--expected", "Write to billing@shop.test.")
+    ready.cli("candidates", "approve", case_id)
+    use_runner(ready, "pass")
+    workspace = ready.open()
+    run = SuiteRun(workspace, "shop", workspace.settings.reevaluate.runners["shop"], "v2")
+    run.run()
+    ran = [row["case_id"] for row in ready.sql("FROM store.trials WHERE agent_version = 'v2'")]
+    assert len(ran) == 2 and case_id not in ran
+    assert any(note.startswith(f"{case_id} was not run. The expected answer holds") for note in run.notes)
+
+
 def test_a_crash_fails_the_flow_after_its_report_is_written(ready):
     use_runner(
         ready, "pass", f"repeats = 2\nversion_command = {json.dumps([sys.executable, '-c', 'print(7)'])}"

@@ -121,21 +121,6 @@ def test_drafts_of_earlier_rules_are_withheld_and_drafted_again_and_decisions_st
     assert [one | {"drafted_at": 0} for one in after] == [one | {"drafted_at": 0} for one in before]
 
 
-@pytest.mark.parametrize(
-    ("message", "asks"),
-    [
-        ("I see. Could you connect me with a human agent? Thank you.", True),
-        ("Is there any way to escalate this?", True),
-        ("I don't want to talk to a person, just tell me the fee.", False),
-        ("How do I transfer money to someone abroad?", False),
-        ("How do I talk to my manager about leave?", False),
-        ("不用转人工，告诉我怎么退款", False),
-    ],
-)
-def test_a_request_for_a_person(message, asks):
-    assert wording.asks_for_person(message) == asks
-
-
 def test_a_liked_answer_is_demanded_only_if_it_suits_anyone():
     assert wording.suits_anyone("How long does a refund take?", "It takes 14 days. Anything else?")
     assert not wording.suits_anyone("Can you recommend a laptop?", "Try the X2.")

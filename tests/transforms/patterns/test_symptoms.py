@@ -4,15 +4,25 @@ import pytest
 from failtrail.model.symptoms import Cause, Symptom
 from failtrail.reports.messages import Words
 from failtrail.reports.titles import title_of
-from failtrail.transforms.patterns.symptoms import classify, remarked_symptoms, summarise_checks
+from failtrail.transforms.patterns.symptoms import (
+    classify,
+    remarked_symptoms,
+    summarise_checks,
+    with_declines,
+)
 
 STOCK = "Sorry, I didn't understand. Could you rephrase?"
 CRASH = "Sorry, something went wrong. Error code: PlannerTimeout. Conversation ID: 42."
 UNANSWERABLE = "The handbook has no such rule; the agent should decline."
 
 
-def judge(**row):
-    return classify(pl.DataFrame([{"kind": "thumbs_down", **row}])).select("symptom", "cause").row(0)
+@pytest.fixture
+def judge(listener):
+    def symptom_and_cause(**row):
+        frame = pl.DataFrame([{"kind": "thumbs_down", "agent_response": None, "expected": None, **row}])
+        return classify(with_declines(frame, listener)).select("symptom", "cause").row(0)
+
+    return symptom_and_cause
 
 
 @pytest.mark.parametrize(
@@ -37,7 +47,7 @@ def judge(**row):
         (None, "unknown"),
     ],
 )
-def test_a_comment_names_the_symptom_and_never_a_cause(listener, comment, symptom):
+def test_a_comment_names_the_symptom_and_never_a_cause(listener, judge, comment, symptom):
     row = {"kind": "thumbs_down", "comment": comment, "explanation": None}
     (said,) = remarked_symptoms(pl.DataFrame([row], dict.fromkeys(row, pl.String)), listener)
     assert judge(remarked_symptom=said, agent_response="It costs 12 euros.") == (symptom, None)
@@ -65,27 +75,27 @@ def test_a_comment_names_the_symptom_and_never_a_cause(listener, comment, sympto
         ({"agent_response": STOCK, "kind": "eval_failure"}, ("no_answer", "fallback")),
     ],
 )
-def test_traces_and_replies(row, expected):
+def test_traces_and_replies(judge, row, expected):
     assert judge(**row) == expected
 
 
-def judge_trial(reply, expected, *checks):
+def judge_trial(judge, reply, expected, *checks):
     assertions = pl.DataFrame(checks, schema=["outcome", "evidence", "explanation"], orient="row")
     facts = summarise_checks(assertions.with_columns(trial_id=pl.lit("t"))).row(0, named=True)
     return judge(kind="eval_failure", agent_response=reply, expected=expected, **facts)
 
 
-def test_a_correct_refusal_that_a_grader_fails_is_a_cause_but_a_missed_answer_is_not():
+def test_a_correct_refusal_that_a_grader_fails_is_a_cause_but_a_missed_answer_is_not(judge):
     reply, check = "I could not find such a rule.", ("fail", "reply", "Not answered: no rule is given.")
-    assert judge_trial(reply, UNANSWERABLE, check) == ("no_answer", "refusal_failed")
-    assert judge_trial(reply, "Ten days a year.", check) == ("no_answer", None)
+    assert judge_trial(judge, reply, UNANSWERABLE, check) == ("no_answer", "refusal_failed")
+    assert judge_trial(judge, reply, "Ten days a year.", check) == ("no_answer", None)
     invented = ("fail", "reply", "It contradicts the reference.")
-    assert judge_trial("Rule 7 allows it.", UNANSWERABLE, invented) == ("wrong_answer", None)
+    assert judge_trial(judge, "Rule 7 allows it.", UNANSWERABLE, invented) == ("wrong_answer", None)
 
 
-def test_a_good_reply_with_a_failed_backend_check_is_a_false_success():
+def test_a_good_reply_with_a_failed_backend_check_is_a_false_success(judge):
     checks = ("pass", "reply", "fine"), ("fail", "backend", "order still open")
-    assert judge_trial("Cancelled.", None, *checks) == ("false_success", "false_success")
+    assert judge_trial(judge, "Cancelled.", None, *checks) == ("false_success", "false_success")
 
 
 def test_a_missing_reply_is_empty_only_in_a_run_that_records_replies():

@@ -14,6 +14,7 @@ from failtrail.model.regression import (
     ListedSet,
     portal_length,
 )
+from failtrail.transforms.language.kinds import Listener
 from failtrail.transforms.regression import wording
 
 _NEAR = 92
@@ -41,7 +42,7 @@ _QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|Expected answer: .*", re
 _VAGUE_EXPECTED_WORDS = 8
 
 
-def check_cases(test_set: ListedSet, min_votes: int) -> Iterator[Finding]:
+def check_cases(test_set: ListedSet, min_votes: int, listener: Listener) -> Iterator[Finding]:
     cases = test_set.cases
     keys = wording.question_keys(" ".join(case.questions) for case in cases)
     twins = _twins(cases, keys)
@@ -67,7 +68,7 @@ def check_cases(test_set: ListedSet, min_votes: int) -> Iterator[Finding]:
             yield case.error("repeated_name", "Another case has this name, so their results mix.", "harness")
         names.add(case.name)
         yield from _check_case(case)
-    yield from _one_sided(cases, keys)
+    yield from _one_sided(cases, keys, listener)
     if test_set.format.startswith("copilot-studio"):
         yield from _past_limits(test_set)
 
@@ -119,8 +120,8 @@ def _check_case(case: ListedCase) -> Iterator[Finding]:
         )
 
 
-def _one_sided(cases: list[ListedCase], keys: list[str]) -> Iterator[Finding]:
-    guessed = wording.behaviours(case.expected or " ".join(case.criteria) for case in cases)
+def _one_sided(cases: list[ListedCase], keys: list[str], listener: Listener) -> Iterator[Finding]:
+    guessed = wording.behaviours((case.expected or " ".join(case.criteria) for case in cases), listener)
     sides = [case.behaviour or guess for case, guess in zip(cases, guessed, strict=True)]
     subjects = [
         {word for word in wording.words_of(key) if len(word) > 4 or not word.isascii()} for key in keys
