@@ -6,6 +6,8 @@ from typing import Any
 from failtrail.model.message import Message
 
 NONE = "none"
+# The answer that overrules a doubt.
+AS_PROPOSED = "as-proposed"
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class Proposal:
     thresholds: dict[str, float] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
     unused_columns: list[str] = field(default_factory=list)
+    # How many cases passed by the file's own summaries, and the columns that could say which.
+    stated_passes: list[int] = field(default_factory=list)
+    verdict_columns: list[str] = field(default_factory=list)
 
     @property
     def has_news(self) -> bool:

@@ -15,12 +15,11 @@ from failtrail.flows.ingest.merging import prepare_all
 from failtrail.model.enums import Outcome
 from failtrail.model.errors import FailtrailError, UnreadableFile
 from failtrail.model.message import Message
-from failtrail.model.proposal import Preview, Proposal, Question
+from failtrail.model.proposal import AS_PROPOSED, Preview, Proposal, Question
 from failtrail.model.settings.files import Mapping
 from failtrail.model.workspace import Workspace
 from failtrail.operations.settings_file import editing_settings, subtable
 from failtrail.sources import proposing, registry
-from failtrail.sources.formats.native import UNREAD_VOTES
 from failtrail.sources.mappings import needed_columns
 from failtrail.sources.reading.results import number
 from failtrail.transforms.ingest.identity import Identifier
@@ -42,14 +41,30 @@ _WORST_FIRST = pl.Enum(["fail", "error", "no_evidence", "pass", "skipped"])
 def propose_mapping(workspace: Workspace, path: Path, answers: Answers[str, str] | None = None) -> Proposal:
     """Call it again with the answers to its questions, by their keys, until none is `needed`."""
     answers = answers or {}
-    about_columns = {key: answer for key, answer in answers.items() if key.partition(".")[0] != _THRESHOLD}
+    about_columns = {
+        key: answer
+        for key, answer in answers.items()
+        if key.partition(".")[0] != _THRESHOLD and answer != AS_PROPOSED
+    }
     proposal, known = proposing.propose(path, workspace.settings, about_columns)
     is_other = bool(proposal.kind or proposal.questions)
     if known and is_other and not about_columns and _is_read_well(workspace, path, known, proposal):
         proposal = Proposal(known)
     if not proposal.needed and (proposal.mapping is None or "scores" in proposal.mapping):
         _ask_thresholds(proposal, preview_mapping(workspace, path, proposal), answers)
+    if proposal.mapping and proposal.stated_passes and "outcome" not in answers:
+        _check_tally(proposal, preview_mapping(workspace, path, proposal))
     return proposal
+
+
+def _check_tally(proposal: Proposal, preview: Preview) -> None:
+    """Where only thresholds are lacking, no case can pass yet."""
+    found = preview.counts.get(Outcome.PASS, 0)
+    if found in proposal.stated_passes or (preview.ungraded and not preview.counts.get(Outcome.FAIL)):
+        return
+    text = Message("map_question", "tally", {"stated": proposal.stated_passes[0], "found": found})
+    proposal.questions.append(Question("outcome", text, [*proposal.verdict_columns, AS_PROPOSED]))
+    proposal.mapping, proposal.thresholds = None, {}
 
 
 def _ask_thresholds(proposal: Proposal, preview: Preview, answers: Answers[str, str]) -> None:
@@ -79,12 +94,8 @@ def _is_read_well(workspace: Workspace, path: Path, known: str, proposal: Propos
     try:
         today = preview_mapping(workspace, path, Proposal(known))
         if not proposal.mapping:
-            return UNREAD_VOTES not in today.notes and (
-                not today.quarantined or (not mapping and today.is_sound)
-            )
+            return not today.quarantined or (not mapping and today.is_sound)
         then = preview_mapping(workspace, path, proposal)
-        if UNREAD_VOTES in today.notes and today.counts != then.counts:
-            return False
         texts = [{"actual", "expected"}.intersection(*one.rows.get("results", [{}])) for one in (today, then)]
         return today.quarantined <= then.quarantined and (bool(mapping) or not texts[0] < texts[1])
     except UnreadableFile:

@@ -20,17 +20,14 @@ from failtrail.sources.reading.messages import chat_messages, conversation_frame
 from failtrail.sources.reading.records import as_text, embedded
 from failtrail.sources.reading.tables import Rows, Table
 from failtrail.sources.reading.times import Clock
+from failtrail.sources.reading.unread import filled_votes
 
 SOURCE = "native"
 
 _FEEDBACK_LISTS = ("signals", "conversations", "value", "data", "tickets", "issues", "result")
-_VOTE_KEY = r'(?i)[,{]\s*"(user_?)?(feedback|rating|vote|thumbs?|reaction|liked?)"\s*:\s*[^n\s]'
-_VOTE_NAMES = ("feedback", "user_feedback", "rating", "user_rating", "vote", "csat")
 _REPLY_NAMES = ("actual_output", "output", "response")
+_ANSWERED = r'(?i)"role"\s*:\s*"(assistant|ai|bot|agent|model)"'
 _ISO_TIME = r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d"
-UNREAD_VOTES = (
-    "It seems to hold votes or replies that need a mapping. To read them, run `failtrail map` on it."
-)
 TOTAL = r"(?i)^((grand )?totals?|sum|average|合计|总计):?$"
 
 
@@ -145,6 +142,11 @@ def _read(kind: str, document: Document, _: Settings) -> Iterator[Batch]:
                 "Its messages are not JSON objects with a role. To load it as it is, run `failtrail map` on it."
             )
         is_first = False
+        if kind == "conversations" and (unread := _beyond_conversations(rows)):
+            raise UnreadableFile(
+                f"It has votes or replies under {unread[0]}, which would be lost without a mapping. "
+                "To load it with them, run `failtrail map` on it."
+            )
         frame = rows.select(**{name: name for name in NATIVE_COLUMNS[kind]})
         if kind == "results" and not table.has("actual"):
             frame = frame.with_columns(actual=rows.column(_REPLY_NAMES))
@@ -154,12 +156,13 @@ def _read(kind: str, document: Document, _: Settings) -> Iterator[Batch]:
             frame = frame.with_columns(occurred_at=pl.when(started.str.contains(_ISO_TIME)).then(started))
         batch = BUILDERS[kind](frame, document.clock)
         batch.refused, batch.columns = rows.refused, table.header
-        if kind == "conversations" and (
-            rows.column("messages").str.contains(_VOTE_KEY).any()
-            or rows.column((*_VOTE_NAMES, *_REPLY_NAMES)).count()
-        ):
-            batch.notes.append(UNREAD_VOTES)
         yield batch
+
+
+def _beyond_conversations(rows: Rows) -> list[str]:
+    """The filled columns and keys that the native ones have no place for."""
+    unanswered = rows.filter(~rows.column("messages").str.contains(_ANSWERED).fill_null(False))
+    return [*filled_votes(rows), *(name for name in _REPLY_NAMES if unanswered.column(name).count())]
 
 
 def _has_other_keys(messages: pl.Series) -> bool:

@@ -16,12 +16,13 @@ from failtrail.model.settings.files import Mapping
 from failtrail.sources.format import Format
 from failtrail.sources.formats import native
 from failtrail.sources.mappings.chats import ChatReader
-from failtrail.sources.mappings.checks import with_checks
+from failtrail.sources.mappings.checks import with_checks, with_crashes
 from failtrail.sources.mappings.columns import listed, mapped, one_row_an_item
 from failtrail.sources.mappings.uneven import evened
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.tables import Names, Table, has_columns
 from failtrail.sources.reading.times import Clock
+from failtrail.sources.reading.unread import filled_votes
 from failtrail.sources.reading.vocabulary import may_judge
 
 _REQUIRED = {
@@ -86,7 +87,11 @@ def _recognise(mapping: Mapping, document: Document) -> bool:
 def unread_judgements(mapping: Mapping, table: Table) -> list[str]:
     """Its columns that may hold votes or grades, and that the mapping says nothing of."""
     named = [*(name for names in needed_columns(mapping) for name in names), *(mapping.unread or ())]
-    return [name for name in table.header if may_judge(name) and not has_columns(named, [name])]
+    found = [name for name in table.header if may_judge(name)]
+    if mapping.into == "conversations" and not (mapping.turns.get("vote") or mapping.columns.get("kind")):
+        # A log gains the key for a vote on the day that somebody first votes.
+        found += filled_votes(next(table.stretches()))
+    return [name for name in dict.fromkeys(found) if not has_columns(named, [name])]
 
 
 def _read(name: str, document: Document, settings: Settings) -> Iterator[Batch]:
@@ -122,6 +127,8 @@ def _read(name: str, document: Document, settings: Settings) -> Iterator[Batch]:
         )
         if mapping.checks:
             batch = with_checks(batch, rows, mapping, settings, has_outcome=gives("outcome"))
+        if batch.results is not None and mapping.columns.get("actual"):
+            batch.results = with_crashes(batch.results, rows)
         left_out = IGNORED.conform(frame.filter(~is_kept))
         if frame.height and left_out.height == frame.height:
             # Results that were all filtered out are no empty run.

@@ -16,6 +16,7 @@ from failtrail.sources.reading.results import Results, Row
 from failtrail.sources.reading.tables import Rows, text_cells
 
 EACH_CHECK = ".*."
+CRASH_NAMES = ("error", "exception", "error_message")
 _OPPOSITE = {Outcome.PASS.value: Outcome.FAIL.value, Outcome.FAIL.value: Outcome.PASS.value}
 _NAME_KEYS = ("name", "metric", "check", "criterion", "assertion", "evaluator", "key", "type", "description")
 
@@ -54,6 +55,23 @@ def with_checks(
     graded = results.batch()
     batch.results, batch.notes = graded.results, [*batch.notes, *graded.notes]
     return batch
+
+
+def with_crashes(results: pl.DataFrame, rows: Rows) -> pl.DataFrame:
+    """A row with an error in place of its reply was not graded, whatever the script wrote as its verdict."""
+    errors = rows.select(crash=CRASH_NAMES).filter(
+        ~pl.col("crash").str.contains(rf"{values.NOTHING}|(?i)^(false|no|0|\[]|\{{}})$")
+    )
+    results = RESULTS.conform(results).join(errors, on="line", how="left", maintain_order="left")
+    is_crash = (
+        pl.col("crash").is_not_null()
+        & pl.col("actual").is_null()
+        & pl.col("outcome").ne_missing(Outcome.PASS.value)
+    )
+    return results.with_columns(
+        outcome=pl.when(is_crash).then(pl.lit(Outcome.ERROR.value)).otherwise("outcome"),
+        explanation=pl.when(is_crash).then("crash").otherwise("explanation"),
+    ).drop("crash")
 
 
 def _filled_lines(rows: Rows, column: str) -> list[int]:

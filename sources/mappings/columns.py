@@ -98,6 +98,8 @@ def mapped(rows: Rows, mapping: Mapping, name: str) -> pl.DataFrame:
             cells = vote_cells(dict(zip(listed(source), parts, strict=True)), mapping.values.get(column, {}))
         elif column in ("agent_response", "actual", "reply"):
             cells = wording(cells)
+        elif column == "explanation" and cells.str.starts_with("[").all():
+            cells = text_cells(list(map(words_in, cells)))
         frame = frame.with_columns(cells.alias(column))
     for column, pattern in mapping.extract.items():
         found = (text and (match := re.search(pattern, text)) and match[1] for text in frame[column])
@@ -110,6 +112,10 @@ def mapped(rows: Rows, mapping: Mapping, name: str) -> pl.DataFrame:
         said = [*frame.select("input", "case_id", "actual", "expected", "outcome"), *checks]
         is_other = pl.all_horizontal(pl.lit(cells).is_null() for cells in said)
         reasons.append(pl.when(is_other).then(pl.lit("a row without a case or a verdict")))
+        # A row with a verdict is no total, even if it does not name its case.
+        for check in (*mapping.verdicts, *mapping.faults):
+            is_judged = rows.column(check).str.contains(r"\p{L}") & frame["input"].is_null()
+            frame = frame.with_columns(pl.col("method").fill_null(pl.when(is_judged).then(pl.lit(check))))
     for setting, rules in (("filter", mapping.filter), ("exclude", mapping.exclude)):
         for column, wanted in rules.items():
             is_out = _is_one_of(rows.column(column), listed(wanted)) == (setting == "exclude")

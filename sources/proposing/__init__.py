@@ -21,6 +21,7 @@ from failtrail.sources.proposing.grades import listed_checks
 from failtrail.sources.proposing.kinds import Evidence
 from failtrail.sources.proposing.locating import find_table
 from failtrail.sources.proposing.profiles import Profile, profiles, setting_of
+from failtrail.sources.proposing.tallies import stated_passes
 from failtrail.sources.proposing.votes import may_be_votes
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.reprs import structured
@@ -51,13 +52,14 @@ def propose(path: Path, settings: Settings, answers: Mapping[str, str]) -> tuple
                 return Proposal(known.name), known.name
             if document.members:
                 raise UnreadableFile("It is an archive of several files. Unpack it, and map one of them.")
-            proposal = _propose(
-                Draft(
-                    settings, answers, file_name=document.name, setting=setting_of(Path(document.name).stem)
-                ),
-                document,
-                settings.mappings.get(known.name) if known else None,
+            draft = Draft(
+                settings,
+                answers,
+                file_name=document.name,
+                setting=setting_of(Path(document.name).stem),
+                is_native=bool(known and known.name in NATIVE_COLUMNS),
             )
+            proposal = _propose(draft, document, settings.mappings.get(known.name) if known else None)
         except FailtrailError:
             if known and not answers:
                 return Proposal(known.name), known.name
@@ -107,6 +109,7 @@ def _propose(draft: Draft, document: Document, fitting: MappingSettings | None) 
     if kind == "chats":
         chats.propose_chats(draft, columns, listed)
     elif kind == "results":
+        listed = listed or speakers.listed_turns(columns, may_be_graded=True)
         results.propose_results(draft, [*columns, *checks], listed)
         read = {check.name.partition(EACH_CHECK)[0] for check in checks if check in draft.used}
         draft.used.update(one for one in columns if one.name in read)
@@ -121,6 +124,9 @@ def _propose(draft: Draft, document: Document, fitting: MappingSettings | None) 
     raise_doubts(draft, kind, columns, turns, list(_INTO))
     unused = [*(one.name for one in draft.free([*columns, *turns])), *draft.unread_lists]
     proposal = Proposal("", Message("map_kind", kind), questions=draft.questions, unused_columns=unused)
+    if kind == "results":
+        proposal.stated_passes = list(stated_passes(document.json, len(columns[0].raw)))
+        proposal.verdict_columns = [one.name for one in columns if 0 < len(one.counts) <= 3]
     if not proposal.needed:
         proposal.mapping = {"into": _INTO[kind]} | draft.mapping
         proposal.mapping["unread"] = unread_judgements(

@@ -26,7 +26,13 @@ from failtrail.sources.proposing.fields import (
 )
 from failtrail.sources.proposing.profiles import Profile
 from failtrail.sources.proposing.speakers import Listed, holds, role_column, role_of, roles_in
-from failtrail.sources.proposing.votes import escalations, find_votes
+from failtrail.sources.proposing.votes import (
+    ESCALATED,
+    both_truths,
+    escalation_words,
+    escalations,
+    find_votes,
+)
 from failtrail.sources.reading.labelled import SECTION
 from failtrail.sources.reading.nested import KEY, PARENT
 from failtrail.sources.reading.vocabulary import UNKNOWN
@@ -49,6 +55,8 @@ def propose_chats(draft: Draft, columns: Sequence[Profile], listed: Sequence[Lis
         is_paired = question and reply and any(map(all, zip(question.cells, reply.cells, strict=True)))
         _propose_rows(draft, columns, None if is_paired else role_column(columns))
         return
+    # Beside the chat with the agent, a record may list what the staff said afterwards.
+    listed = [one for one in listed if one.has_user] or listed
     offered = [one.column for one in listed]
     column = offered[0] if len(listed) == 1 else draft.pick("messages", offered, offered, may_lack=False)
     if column:
@@ -73,8 +81,9 @@ def _propose_listed(draft: Draft, columns: Sequence[Profile], listed: Listed) ->
     if session and not (session.is_full and _names_each(session, listed.column)):
         draft.used.discard(session)
         session = None
-    own_id = session or find_id(draft, columns)
-    if own_id and _is_personal(own_id):
+    native = next((one for one in columns if draft.is_native and one.name.lower() == "id"), None)
+    own_id = draft.take(native) or session or find_id(draft, columns)
+    if own_id and not native and _is_personal(own_id):
         draft.put("columns", user_id=own_id)
         own_id = None
     draft.put("columns", id=own_id, occurred_at=find_time(draft, columns))
@@ -96,9 +105,14 @@ def _names_each(ids: Profile, chats: Profile) -> bool:
 
 
 def _put_escalations(draft: Draft, columns: Sequence[Profile]) -> None:
-    if found := escalations(draft.free(columns)):
-        draft.put("columns", outcome=draft.take(found[0]))
-        draft.translate("outcome", found[1])
+    free = draft.free(columns)
+    is_answered = "escalation" in draft.answers
+    found = draft.pick("escalation", columns, []) if is_answered else draft.take(escalations(free))
+    if found:
+        draft.put("columns", outcome=found)
+        draft.translate("outcome", escalation_words(found) or both_truths(found, ESCALATED, ""))
+    elif draft.hints("escalation") and not is_answered:
+        draft.put_for_its_name(outcome=ESCALATED)
 
 
 def _propose_rows(draft: Draft, columns: Sequence[Profile], role: Profile | None) -> None:
@@ -290,6 +304,9 @@ def _propose_roles(draft: Draft, column: Profile, texts: Sequence[Profile]) -> d
         roles |= {cell: IGNORE for cell in column.counts if cell not in speaking and cell not in roles}
     others = [cell for cell in column.counts if cell not in roles]
     sides = set(roles.values()) & {"user", "assistant"}
+    if len(sides) == 1 and not others and len(alike := [one for one in roles if roles[one] in sides]) > 1:
+        # To a help desk's software, the "user" may be the one who answers the "client".
+        others, sides = alike, {"user", "assistant"}
     if sides == {"assistant"} and others:
         # People go by their names, which do not belong in the settings.
         roles[OTHERWISE] = "user"

@@ -11,7 +11,7 @@ from failtrail.model.proposal import NONE
 from failtrail.sources.proposing.draft import EXPECTED, Draft
 from failtrail.sources.proposing.grades import is_score, verdict_words
 from failtrail.sources.proposing.profiles import Profile, is_of_feedback
-from failtrail.sources.proposing.votes import is_boolean
+from failtrail.sources.proposing.votes import escalation_words, is_boolean
 from failtrail.sources.reading.nested import PARENT
 from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings
 
@@ -30,6 +30,9 @@ def raise_doubts(
         found += [] if "role" in own or turns else _grades(draft, columns)
         found += [one for one in draft.free(columns) if _may_judge(one) and not own.get("vote")]
         _doubt(draft, "into", "unread_grades", found, kinds)
+    if kind == "chats" and not (given.get("outcome") or draft.mapping.get("constants")):
+        found = [one for one in draft.free(columns) if _has_escalations(one)]
+        _doubt(draft, "escalation", "unread_escalations", found, [*(one.name for one in found), NONE])
     if kind in ("chats", "feedback") and not (own.get("vote") or given.get("kind")):
         is_foreign = any(one.says_only(UNKNOWN) and one.is_prose for one in draft.used)
         if is_of_feedback(draft.setting) and not (own.get("comment") or given.get("comment")):
@@ -66,6 +69,11 @@ def _doubt(draft: Draft, key: str, code: str, found: Sequence[Profile], choices:
     if found and key not in draft.answers:
         draft.questions = [one for one in draft.questions if one.key != key or one.is_needed]
         draft.ask(key, code, choices, column=found[0].name)
+
+
+def _has_escalations(column: Profile) -> bool:
+    words = escalation_words(column) or {}
+    return any(words.get(cell) for cell in column.counts)
 
 
 def _unread_verdicts(draft: Draft, columns: Sequence[Profile]) -> list[Profile]:

@@ -153,6 +153,8 @@ class Draft:
     file_name: str = ""
     # What the names of the file and of its list of records are about.
     setting: frozenset[str] = frozenset()
+    # Records of the file may be stored already, under the ids in its native column.
+    is_native: bool = False
 
     @property
     def file_pattern(self) -> str:
@@ -225,6 +227,10 @@ class Draft:
             names = [one.name for one in (given if isinstance(given, Sequence) else [given]) if one]
             if names:
                 self.mapping.setdefault(section, {})[target] = names[0] if len(names) == 1 else names
+
+    def put_for_its_name(self, **constants: str) -> None:
+        """Only its name tells such a file from a log with the same columns."""
+        self.mapping |= {"constants": constants, "files": self.file_pattern}
 
     def translate(self, target: str, words: dict[str, str]) -> None:
         self.mapping.setdefault("values", {})[target] = words

@@ -31,6 +31,7 @@ from failtrail.sources.reading.vocabulary import UNKNOWN
 _TIME = Sought(
     "time", "created, time", f"later resolution reply {UNKNOWN}", lambda column: column.is_time, asks=False
 )
+_BEGINNING = Sought("time", "created", "later resolution reply user", lambda column: column.is_time)
 _ANY_ID = f"user session bot context category version measure role reply {UNKNOWN}"
 _ID = Sought(
     "id",
@@ -44,7 +45,7 @@ _ID = Sought(
 def find_time(draft: Draft, columns: Sequence[Profile], *, is_strict: bool = False) -> list[Profile]:
     """The column of times, or those of the date and the time of day. `is_strict`: other dates are to be expected."""
     times = [column for column in draft.free(columns) if column.is_time]
-    found = draft.find(_TIME, columns)
+    found = draft.find(_TIME, columns) or draft.find(_BEGINNING, columns)
     if not found and "time" not in draft.answers and times:
         is_plain = len(times) == 1 and not (is_strict and times[0].says("time"))
         found = (
@@ -78,7 +79,18 @@ def find_id(draft: Draft, columns: Sequence[Profile], *, may_count_rows: bool = 
     counts_rows = (
         found and found.numbers[:1] in ([0], [1]) and all(b - a == 1 for a, b in pairwise(found.numbers))
     )
-    return None if counts_rows and not may_count_rows and "id" not in draft.answers else found
+    is_unfit = (counts_rows and not may_count_rows) or (found and _names_a_person(found, columns))
+    return None if is_unfit and "id" not in draft.answers else found
+
+
+def _names_a_person(ids: Profile, columns: Sequence[Profile]) -> bool:
+    """An id is stored as it is, and a script may have made it from a phone number or address."""
+    return any(
+        own and cell and len(cell) > 6 and cell in own
+        for column in columns
+        if column is not ids and column.says("phone", "email") and not column.says("id")
+        for own, cell in zip(ids.cells, column.cells, strict=False)
+    )
 
 
 def find_comment(draft: Draft, columns: Sequence[Profile], votes: Sequence[Profile]) -> list[Profile]:
@@ -124,9 +136,9 @@ def find_exchange(draft: Draft, columns: Sequence[Profile]) -> tuple[Profile | N
         reply = draft.find(ANSWERER, columns) or (draft.find(RESULT, columns) if question else None)
     if lacks("question", question):
         is_predicted = any(one.says("actual") for one in columns)
-        question = draft.find(ASKER, columns) or (
-            draft.find(TEXT, columns) if reply or is_predicted else None
-        )
+        # With so little to show for its name, it must at least be there for most replies.
+        usual = [one for one in columns if one.accompanies(reply)]
+        question = draft.find(ASKER, columns) or (draft.find(TEXT, usual) if reply or is_predicted else None)
     if lacks("reply", reply):
         reply = draft.take(_of_the_agent(draft.free(columns)))
     if lacks("reply", reply) and question:

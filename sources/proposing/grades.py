@@ -27,11 +27,7 @@ def verdict_words(column: Profile, *, has_expected: bool) -> Words | None:
 
     `has_expected`: something else shows that the file is of tests. For a fault, true is given as a pass.
     """
-    if (
-        column.says("failure")
-        and column.says_only("failure", "check", "explanation")
-        and column.share(r"\[") == 1
-    ):
+    if lists_failures(column):
         return {"[]": PASS, OTHERWISE: FAIL}
     if not (column.has_few_values or column.means("pass", "fail")) or _is_hoped_for(column):
         return None
@@ -72,6 +68,11 @@ def verdict_words(column: Profile, *, has_expected: bool) -> Words | None:
         for cell in column.counts
         if (key := keyword_key(cell)) in _OUTCOMES and "neutral" not in cell_meanings(cell)
     } | words
+
+
+def lists_failures(column: Profile) -> bool:
+    is_named = column.says("failure") and column.says_only("failure", "check", "explanation")
+    return is_named and column.share(r"\[") == 1
 
 
 def _is_hoped_for(column: Profile) -> bool:

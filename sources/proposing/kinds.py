@@ -42,15 +42,13 @@ class Evidence:
         """None if it cannot be told."""
         if self._are_graded():
             return "results"
-        if self._are_tickets():
+        # An escalation may have been given a ticket's number.
+        is_escalations = self.draft.hints("escalation") and not self.draft.hints("ticket")
+        if self._are_tickets() and not is_escalations:
             return "tickets"
         if self.listed or (self.role and not self.is_exchange and self._are_messages(self.role)):
             return "chats"
-        if (
-            self.draft.hints("escalation")
-            and self.has_question
-            and not (self.votes or escalations(self.free))
-        ):
+        if is_escalations and not (self.votes or (self.has_question and escalations(self.free))):
             return "feedback"
         if self.has_question and self.scores and not self._is_live():
             # A log may note its retriever's similarity as well as an evaluation may note its time.

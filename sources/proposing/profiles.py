@@ -80,6 +80,15 @@ class Profile:
         return 0 < self.counts.total() == len(self.raw)
 
     @property
+    def is_usual(self) -> bool:
+        return 2 * self.counts.total() >= len(self.raw)
+
+    def accompanies(self, other: "Profile | None") -> bool:
+        """Whether it is filled in half of the records, or of those that have the other."""
+        beside = [own for own, cell in zip(self.cells, other.cells, strict=False) if cell] if other else []
+        return self.is_usual or 2 * sum(map(bool, beside)) > len(beside)
+
+    @property
     def is_unique(self) -> bool:
         return len(self.counts) == len(self.raw)
 

@@ -4,14 +4,16 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
+import polars as pl
+
 from failtrail.model.enums import Outcome
 from failtrail.model.errors import FailtrailError
 from failtrail.model.settings.files import IGNORE
-from failtrail.sources.mappings.checks import EACH_CHECK
-from failtrail.sources.mappings.columns import OTHERWISE
+from failtrail.sources.mappings.checks import CRASH_NAMES, EACH_CHECK
+from failtrail.sources.mappings.columns import OTHERWISE, translated_cells
 from failtrail.sources.proposing.draft import EXPECTED, EXPLANATION, REPLY, VERSION, Draft, Sought
 from failtrail.sources.proposing.fields import find_exchange, find_id, find_time
-from failtrail.sources.proposing.grades import is_fault, is_score, verdict_words
+from failtrail.sources.proposing.grades import is_fault, is_score, lists_failures, verdict_words
 from failtrail.sources.proposing.profiles import Profile
 from failtrail.sources.proposing.speakers import Listed
 from failtrail.sources.proposing.votes import Words, is_boolean
@@ -27,6 +29,7 @@ _TITLE = Sought(
     "question", "test, description, subject, name", f"id {_NO_TITLE}", lambda one: one.is_text, asks=False
 )
 _CASE = Sought("id", "question id, test id, ticket id, only id", UNKNOWN, lambda one: one.is_full, asks=False)
+_NAME = Sought("id", "name, test", _NO_TITLE, lambda one: one.is_unique and not one.is_prose, asks=False)
 # A classifier's reply is a label.
 _PREDICTED = Sought("reply", "actual", "measure score verdict", lambda one: one.is_text, asks=False)
 _LABELLED = Sought("expected", "expected", "measure score verdict", lambda one: one.is_text, asks=False)
@@ -60,7 +63,9 @@ def propose_results(draft: Draft, columns: Sequence[Profile], listed: Sequence[L
     _put_texts(draft, columns, expected, listed)
     draft.used.difference_update([*verdicts, *scores])
     _put_grades(draft, columns, _deciding(draft, columns, verdicts), scores)
-    draft.put("columns", explanation=draft.find(EXPLANATION, columns))
+    reasons = [one for one in columns if one.name.lower() not in CRASH_NAMES]
+    explanation = draft.find(EXPLANATION, reasons) or draft.find(EXPLANATION, columns)
+    draft.put("columns", explanation=explanation or draft.take(next(filter(lists_failures, columns), None)))
     run = next((one for one in draft.free(columns) if one.name.lower() in _RUN and not one.is_unique), None)
     draft.put("columns", run=draft.take(run), run_at=find_time(draft, columns))
     _put_versions(draft, columns)
@@ -86,15 +91,18 @@ def _put_texts(
         reply = draft.find(_PREDICTED, columns)
     if reply and reply.says("actual"):
         expected = expected or draft.find(_LABELLED, columns)
-    is_open = draft.is_open("question")
+    is_open, usual = draft.is_open("question"), [one for one in columns if one.accompanies(reply)]
     question, case_id = (
-        question or (None if is_open else draft.find(_TITLE, columns)),
+        question or (None if is_open else draft.find(_TITLE, usual)),
         find_id(draft, columns),
     )
     if not (question or case_id):
         # Several runs of the same cases may share a file.
         case_id = draft.find(_CASE, columns)
-    is_unread = any(one.is_prose and one.says_only(UNKNOWN, "text", "ticket") for one in draft.free(columns))
+    if question and not (question.is_full or case_id):
+        # A case that crashed may have left nothing but its name.
+        case_id = draft.find(_NAME, columns)
+    is_unread = any(one.is_prose and one.says_only(UNKNOWN, "text", "ticket") for one in draft.free(usual))
     if not question and (is_unread or not case_id):
         question = _asked_question(draft, columns)
     draft.put("columns", input=question, expected=expected, actual=reply, case_id=case_id)
@@ -116,7 +124,7 @@ def _put_grades(
 ) -> None:
     if verdicts and "outcome" not in draft.answers and all(map(_is_about_a_part, verdicts)):
         scores = [one for one in scores if is_score(one, has_expected=False) and not one.says("context")]
-        scores = [one for one in scores if not _measures_retrieval(one)]
+        scores = [one for one in scores if not (_measures_retrieval(one) or _is_judged(one, verdicts))]
     elif verdicts:
         # Beside a verdict, a score is a measurement.
         draft.put("columns", score=draft.take(scores[0]) if len(scores) == len(verdicts) == 1 else None)
@@ -146,6 +154,16 @@ def _put_grades(
         draft.mapping["constants"] = {"outcome": Outcome.NO_EVIDENCE.value}
 
 
+def _is_judged(score: Profile, verdicts: dict[Profile, Words]) -> bool:
+    """Whether its grader's verdict stands beside it, as `tone.passed` does beside `tone.score`."""
+    graders = {_grader(one) for one in verdicts}
+    return score.name in graders or (_grader(score) in graders - {""} and "score" in score.words[-1])
+
+
+def _grader(column: Profile) -> str:
+    return re.sub(r"[\W_]?[^\W_]+$", "", column.name)
+
+
 def _measures_retrieval(column: Profile) -> bool:
     return bool(re.search(r"(?i)mrr|ndcg|@|reciprocal", column.name))
 
@@ -153,7 +171,7 @@ def _measures_retrieval(column: Profile) -> bool:
 def _put_versions(draft: Draft, columns: Sequence[Profile]) -> None:
     """Where the same questions come round, a column may say which version answered, or which check was made."""
     given = draft.mapping.get("columns", {})
-    asked = next((one for one in columns if one.name == given.get("input")), None)
+    asked = next((one for one in columns if one.name == given.get("input", given.get("case_id"))), None)
     telling = [
         one
         for one in draft.free(columns)
@@ -212,17 +230,30 @@ def _deciding(
     # Of "correct" and "passed", the second is the last word.
     last = [one for one in overall if re.search("(?i)overall|final|pass", one.name)]
     overall = last or overall
-    is_of_one_list = all(one.name != KEY for one in columns)
+    is_of_one_list, is_disputed = all(one.name != KEY for one in columns), False
     if len(overall) == 1 and (overall[0].is_full or (last and is_of_one_list)):
-        verdicts = {overall[0]: verdicts[overall[0]]}
+        whole = [one for one in verdicts if one.says_only("verdict", "success") and not one.says("found")]
+        rivals = [one for one in whole if _contradicts(one, overall[0], verdicts)]
+        verdicts = {one: verdicts[one] for one in (*overall, *rivals)}
+        # A list of failures may well leave out some of a case's.
+        is_disputed = bool(rivals) and not lists_failures(overall[0])
     # With the replies of several systems side by side, their verdicts are no checks of one reply.
     is_comparison = len(verdicts) > 1 and bool(
         REPLY.best([one for one in draft.free(columns) if one.is_prose])
     )
-    if "outcome" not in draft.answers and not is_comparison:
+    if "outcome" not in draft.answers and not (is_comparison or is_disputed):
         return verdicts
     chosen = draft.pick("outcome", columns, list(verdicts))
     return {chosen: verdicts.get(chosen, {})} if chosen else {}
+
+
+def _contradicts(column: Profile, other: Profile, words: dict[Profile, Words]) -> bool:
+    """Whether it fails a case that the other passes."""
+    own, others = (
+        translated_cells(pl.Series(one.cells, dtype=pl.String), {**words[one]}, is_judgement=True)
+        for one in (column, other)
+    )
+    return ((own == Outcome.FAIL.value) & (others == Outcome.PASS.value)).any()
 
 
 def _is_about_a_part(column: Profile) -> bool:

@@ -37,6 +37,11 @@ class Listed:
     column: Profile
     turns: list[Profile]
 
+    @property
+    def has_user(self) -> bool:
+        role = role_column(self.turns)
+        return not role or "user" in roles_in(role).values()
+
     def said_by(self, side: str) -> Profile | None:
         """The user's first words or the agent's last, as a column, if they stand at one place in every list."""
         role = role_column(self.turns)
@@ -102,7 +107,8 @@ def role_column(columns: Sequence[Profile]) -> Profile | None:
     )
 
 
-def listed_turns(columns: Sequence[Profile]) -> list[Listed]:
+def listed_turns(columns: Sequence[Profile], *, may_be_graded: bool = False) -> list[Listed]:
+    """A list of graded exchanges is one of cases, unless the record around it is known to be the case."""
     found = []
     for column in columns:
         cells = [cell for cell in column.raw if cell]
@@ -118,7 +124,7 @@ def listed_turns(columns: Sequence[Profile]) -> list[Listed]:
                 break
         *turns, in_turn = sorted(profiles(items), key=lambda one: one.name == IN_TURN) or [column]
         turns += [] if in_turn.name == IN_TURN else [in_turn]
-        if items and _are_turns(column, turns):
+        if items and _are_turns(column, turns, may_be_graded=may_be_graded):
             found.append(Listed(column, turns))
         elif column.says("session", "log") and in_turn.name == IN_TURN and _are_bare(turns):
             found.append(Listed(column, [*turns, in_turn]))
@@ -127,7 +133,7 @@ def listed_turns(columns: Sequence[Profile]) -> list[Listed]:
     return [one for one in found if not asked or holds(one, asked[0])]
 
 
-def _are_turns(column: Profile, turns: Sequence[Profile]) -> bool:
+def _are_turns(column: Profile, turns: Sequence[Profile], *, may_be_graded: bool) -> bool:
     is_named = column.says("session", "position", "log") or column.name.lower().endswith(
         ("messages", "utterances")
     )
@@ -141,7 +147,11 @@ def _are_turns(column: Profile, turns: Sequence[Profile]) -> bool:
     is_graded = EXPECTED.best(turns) or any(verdict_words(turn, has_expected=False) for turn in turns)
     if column.name == ITEMS and is_of_tests(column.setting):
         is_graded = is_graded or any(is_score(turn, has_expected=True) for turn in turns)
-    return is_named and not is_graded and (is_exchange or sum(turn.is_prose for turn in turns) > 1)
+    return (
+        is_named
+        and (may_be_graded or not is_graded)
+        and (is_exchange or sum(turn.is_prose for turn in turns) > 1)
+    )
 
 
 def _are_bare(turns: Sequence[Profile]) -> bool:

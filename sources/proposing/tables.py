@@ -1,5 +1,6 @@
 """Proposes the mapping of feedback and tickets."""
 
+import re
 from collections.abc import Sequence
 
 from failtrail.model.enums import Kind
@@ -40,6 +41,14 @@ _RESOLUTION = Sought(
     lambda column: column.is_prose,
     asks=False,
 )
+# In a help desk an "agent" is a person, whose reply is the correction. A bot's is what went wrong.
+_FAILED_REPLY = Sought(
+    "reply",
+    "bot reply, bot text, bot resolution, actual reply",
+    "id time measure category success",
+    lambda column: column.is_prose and not re.match(r"(?i)(human|support)?[\W_]?agent", column.name),
+    asks=False,
+)
 _UPDATED = Sought(
     "updated",
     "later",
@@ -51,6 +60,10 @@ _UPDATED = Sought(
 
 def propose_feedback(draft: Draft, columns: Sequence[Profile]) -> None:
     vote, words = find_votes(draft, columns, "vote")
+    named = _kind_by_name(draft)
+    if named and not any(one.counts for one in vote):
+        # A column that awaits votes does not say what the rows are today.
+        vote = []
     question, reply = find_exchange(draft, columns)
     comments = find_comment(draft, columns, vote)
     comment = next(iter(comments), None)
@@ -60,10 +73,8 @@ def propose_feedback(draft: Draft, columns: Sequence[Profile]) -> None:
     draft.put("columns", correction=correction)
     if vote:
         draft.translate("kind", words)
-    elif (named := _kind_by_name(draft)) and "kind" not in draft.answers:
-        draft.mapping["constants"] = {"kind": named.value}
-        # Only its name tells such a file from a log with the same columns.
-        draft.mapping["files"] = draft.file_pattern
+    elif named and "kind" not in draft.answers:
+        draft.put_for_its_name(kind=named.value)
         comment = comment or draft.find(EXPLANATION, columns)
     elif correction and correction.is_full and "kind" not in draft.answers:
         draft.mapping["constants"] = {"kind": Kind.OVERRIDE.value}
@@ -72,6 +83,10 @@ def propose_feedback(draft: Draft, columns: Sequence[Profile]) -> None:
     elif not any(one.is_needed for one in draft.questions):
         kinds = [kind.value for kind in Kind]
         draft.mapping["constants"] = {"kind": draft.ask("kind", "kind", kinds)}
+    prose = [column for column in draft.free(columns) if column.is_text and not column.is_label]
+    if vote and len(prose) == 1 and not (comment or prose[0].is_usual or "comment" in draft.answers):
+        # Every vote has its question and reply, but only some people add words of their own.
+        comment = draft.take(prose[0]) if prose[0].says_only(UNKNOWN) else None
     # Unread prose may be the very words that a vote is about.
     found = {"question": question, "reply": reply, "comment": comment}
     for key in (key for key, column in found.items() if not column):
@@ -90,11 +105,7 @@ def propose_feedback(draft: Draft, columns: Sequence[Profile]) -> None:
     draft.put(
         "columns", occurred_at=find_time(draft, columns), id=find_id(draft, columns), conversation_id=session
     )
-    rated = [
-        one
-        for one in draft.free(columns)
-        if one.says("id") and one.says_only("id", "text") and one.says("text")
-    ]
+    rated = [one for one in columns if one.says("id") and one.says_only("id", "text") and one.says("text")]
     draft.put("columns", message_id=draft.take(rated[0] if rated and session else None))
     put_circumstances(draft, columns)
 
@@ -139,6 +150,7 @@ def propose_tickets(draft: Draft, columns: Sequence[Profile], listed: Sequence[L
         occurred_at=find_time(draft, columns, is_strict=True),
         updated_at=draft.find(_UPDATED, columns),
     )
+    draft.put("columns", agent_response=draft.find(_FAILED_REPLY, columns))
     draft.put(
         "columns", correction=draft.find(_RESOLUTION, columns), conversation_id=draft.find(SESSION, columns)
     )

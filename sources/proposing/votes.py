@@ -20,6 +20,8 @@ DOWN, UP = Kind.THUMBS_DOWN.value, Kind.THUMBS_UP.value
 # A row with such a value has no vote, but keeps its comment.
 NO_VOTE = ""
 FIVE_STARS, HIGHER, LOWER = "one-to-five-stars", "higher-is-better", "lower-is-better"
+ESCALATED = "escalated"
+_ENDINGS = ("success", "verdict", "resolution", "session")
 _FEEDBACK = ("vote", "rating", "good", "like", "bad")
 NO_JUDGEMENT = ("id", "measure", "position", "context", "version")
 _FIVE = re.compile(r"(?i)star|csat|1\D{1,4}5|(/ ?|of )5")
@@ -202,18 +204,23 @@ def _buttons(columns: Sequence[Profile]) -> list[Profile]:
     return [*downs, *ups] if len(downs) == len(ups) == 1 else []
 
 
-def escalations(columns: Sequence[Profile]) -> tuple[Profile, Words] | None:
-    """The column that says whether a person took over, and its values as a conversation's outcomes."""
-    for column in (one for one in columns if one.has_few_values):
-        if column.says("escalation") and column.says_only("escalation", "user", "bot") and is_boolean(column):
-            return column, both_truths(column, "escalated", "")
-        kinds = keywords(pl.Series(column.sample), KINDS)
-        if column.says_only("success", "verdict", "resolution", "session") and Kind.ESCALATION in kinds:
-            return column, {
-                cell: "escalated"
-                for cell, kind in zip(column.sample, kinds, strict=True)
-                if kind == Kind.ESCALATION
-            } | {OTHERWISE: ""}
+def escalation_words(column: Profile) -> Words | None:
+    """Its values as a conversation's outcomes, if its name or one of them speaks of a person taking over."""
+    if not column.has_few_values:
+        return None
+    if column.says("escalation") and is_boolean(column):
+        return None if column.says("expected", "not") else both_truths(column, ESCALATED, "")
+    kinds = keywords(pl.Series(column.sample), KINDS)
+    said = [cell for cell, kind in zip(column.sample, kinds, strict=True) if kind == Kind.ESCALATION]
+    return dict.fromkeys(said, ESCALATED) | {OTHERWISE: ""} if said else None
+
+
+def escalations(columns: Sequence[Profile]) -> Profile | None:
+    """The column whose name leaves no doubt that it says whether a person took over."""
+    for column in columns:
+        names = ("escalation", "user", "bot") if is_boolean(column) else _ENDINGS
+        if column.says_only(*names) and escalation_words(column):
+            return column
     return None
 
 

@@ -94,6 +94,13 @@ def may_judge(name: str) -> bool:
     return bool(meanings & judging) and not meanings & {"id", "measure", "time"}
 
 
+def names_a_vote(name: str) -> bool:
+    """Whether the name speaks of a user's vote, rating or feedback, and of nothing else."""
+    words, voting = name_meanings(name), {"vote", "rating", "good", "like", "bad"}
+    beside = {"user", "score", "text", "comment", "reply", "session", "category", "not", "filler"}
+    return any(word & voting for word in words) and all(word & (voting | beside) for word in words)
+
+
 def _compound(word: str, shortest: int = 1) -> list[set[str]] | None:
     """A word, or words run together as in userid and Antwortzeit."""
     known = _words("names")

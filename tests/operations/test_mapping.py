@@ -7,7 +7,8 @@ import pytest
 from failtrail.model.errors import UnreadableFile
 from failtrail.operations.dropped import Dropped, map_dropped
 from failtrail.operations.mapping import preview_mapping, propose_mapping
-from tests.support.home_made import HOME_MADE, A, Q, T, exchanges, text
+from failtrail.sources import registry
+from tests.support.home_made import GOOD, HOME_MADE, IDS, A, Q, T, exchanges, one_bad, table, text
 from tests.support.shapes import SHAPES
 
 SAID = [("Where is my lamp?", "It left on Monday."), ("Can I pay by card?", "I do not know that.")]
@@ -207,6 +208,57 @@ def test_a_later_file_brings_the_votes_that_the_first_lacked(ws):
     later = ws.write("tuesday.csv", rows(header, "good,", "bad,Wrong card"))
     assert ws.json("map", later, "--yes")["preview"]["counts"].items() >= BOTH.items()
     assert list(ws.open().settings.mappings) == ["monday"]
+
+
+def test_votes_in_native_conversations_are_never_loaded_without(ws):
+    said = turns("user", "assistant", "role", "content")
+    shop = {"role": "tool", "content": "found", "rating": 5}
+    quiet = {"id": 1, "session_id": "s", "messages": [*said[:3], shop, DISLIKED | {"feedback": None}]}
+    ws.cli("ingest", ws.write("monday.json", [quiet]))
+    voted = ws.write("tuesday.json", [quiet | {"messages": [*said[:3], DISLIKED]}])
+    assert "under feedback" in ws.cli("ingest", voted, code=1).output
+    ws.cli("map", voted, "--yes")
+    ws.cli("ingest", voted)
+    assert ws.sql("SELECT kind, conversation_id FROM signals") == [
+        {"kind": "thumbs_down", "conversation_id": "1"}
+    ]
+    assert ws.column("SELECT count(*) FROM store.conversations") == [1]
+
+
+def test_a_mapping_made_before_the_first_vote_does_not_pass_over_it(ws):
+    ws.cli("map", ws.write("monday.json", [{"dialog": turns("human", "gpt")}]), "--yes")
+    later = ws.write("tuesday.json", [{"dialog": rated([None, 1, None, 0])}])
+    with pytest.raises(UnreadableFile, match="would pass over: vote"):
+        registry.read(later, ws.open().settings)
+    assert ws.json("map", later, "--yes")["preview"]["counts"] == CHAT | BOTH
+
+
+def previewed(ws, name, content, **answers):
+    path = ws.write(name, content)
+    return preview_mapping(ws.open(), path, propose_mapping(ws.open(), path, answers))
+
+
+def test_an_answer_settles_a_doubt(ws):
+    routed = exchanges(time=T, intent=one_bad("Billing", "Escalation"))
+    assert previewed(ws, "log.csv", routed, escalation="intent").counts["escalation"] == 1
+    summed = {"total": 4, "passed": 3, "results": exchanges(answer_ok=GOOD, cited=GOOD[::-1])}
+    assert previewed(ws, "results.json", summed, outcome="answer_ok").counts["pass"] == 3
+    assert previewed(ws, "results.json", summed, outcome="as-proposed").counts["pass"] == 2
+
+
+def test_each_text_is_stored_as_what_it_is(ws):
+    ticket = previewed(ws, "tickets.csv", table(description=Q, bot_answer=A)).rows["signals"][0]
+    assert (ticket["comment"], ticket["agent_response"]) == (Q[0], A[0])
+    bare = "".join(f"{time},{vote}\n" for time, vote in zip(T, one_bad("👍,", "👎,It was slow"), strict=True))
+    assert previewed(ws, "votes.csv", bare).rows["signals"][1]["comment"] == "It was slow"
+    details = [{"actual": "refund"}, {"actual": "track"}, {"saved_message": A[0]}, {}]
+    checked = previewed(ws, "results.json", table(id=IDS, passed=GOOD, details=details))
+    assert "input" not in checked.rows["results"][0]
+
+
+def test_an_id_that_holds_a_phone_number_is_not_stored(ws):
+    path = ws.write("escalations.json", [{"id": "e_5550100123_1", "phone": "5550100123", "reason": A[1]}])
+    assert propose_mapping(ws.open(), path).mapping["columns"]["id"] == []
 
 
 def test_a_mapping_of_chats_does_not_swallow_results_with_the_same_columns(ws):

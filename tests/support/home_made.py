@@ -63,6 +63,17 @@ HOME_MADE = [
     ("results.json", table(id=IDS, passed=GOOD), GRADED),
     ("eval.csv", exchanges(expected=X, tuomio=one_bad("oikein", "väärin")), "outcome"),
     ("eval.csv", exchanges(quality=one_bad("High", "Low")), "outcome"),
+    ("results.json", exchanges(metrics=[{"tone": {"score": share, "success": good}} for share, good in zip(SHARES, GOOD, strict=True)]), GRADED),
+    ("results.json", [*exchanges(name=IDS, passed=GOOD), {"name": "e5", "passed": False, "error": "Timed out"}], GRADED | {"error": 1}),
+    ("results.json", table(question=Q, answer=one_bad(A[0], ""), passed=GOOD, error=one_bad("", "HTTP 500")), {"pass": 3, "error": 1}),
+    ("results.json", exchanges(passed=GOOD, error=one_bad("", "No day was named")), GRADED),
+    ("results.json", table(id=IDS, title=ISSUES, success=GOOD, turns=[[{"guest": q, "reply": a, "expected_tool": "find"}] for q, a in zip(Q, A, strict=True)]), GRADED),
+    ("results.json", exchanges(success=GOOD, final_failures=[[]] * 4), GRADED),
+    ("results.json", exchanges(correct=GOOD, passed=[True] * 4), "outcome"),
+    # The file's own summary
+    ("results.json", {"summary": {"total": 4, "passed": 3}, "results": RESULTS}, GRADED),
+    ("results.json", {"summary": {"total": 40, "passed": 31}, "results": RESULTS}, GRADED),
+    ("results.json", {"total_cases": 4, "num_passed": 3, "results": exchanges(answer_ok=GOOD, cited=[False, True, True, True])}, "outcome"),
     # Where the records are
     ("results.json", {"model": "m", "gpt-4.1": RESULTS, "llama": RESULTS}, TWICE),
     ("results.json", {"data": [], "results": RESULTS, "failures": RESULTS[1:2]}, GRADED),
@@ -97,6 +108,13 @@ HOME_MADE = [
     ("log.csv", "time,question,answer\n" + text("{t},{q},{a}\n"), chats(4)),
     ("log.csv", "time,question,answer\n" + text('{t},{q},"{a}"\n').replace("\n", ",card\n", 1), chats(4)),
     ("log.json", table(time=T, question=[*Q[:2], "", Q[3]], answer=A), chats(4, messages=7)),
+    ("log.csv", exchanges(time=T, intent=one_bad("Billing", "Escalation")), "escalation"),
+    ("log.csv", exchanges(time=T, handoff_triggered=BAD), "escalation"),
+    ("log.csv", table(sender=["client", "user"] * 2, text=[Q[0], A[0], Q[1], A[1]], created_cet=T, updated_cet=T[::-1]), "role.user"),
+    # Escalations
+    ("escalations.json", exchanges(ticket_id=IDS, priority=["low"] * 4, feedback=[None] * 4), {"escalation": 4}),
+    ("escalations.json", table(id=IDS, reason=ISSUES), {"escalation": 4}),
+    ("escalations.json", table(ticket_id=IDS, messages=[[{"role": "assistant", "content": X[0]}]] * 4, chat=[messages(n, n + 1) for n in range(4)]), chats(4, escalation=4)),
     # Plain text
     ("chat.txt", text("[{t}] User: {q}\n[{t}] Bot: {a}\n\nNote: none\n=====\n"), chats(1)),
     ("chat.txt", text("=== New chat at {t} ===\nYou: {q}\nNova: {a}\n"), chats(4)),

@@ -1,0 +1,35 @@
+"""Finds votes in a chat log that is about to be read without them."""
+
+from typing import Any
+
+from failtrail.sources.reading.reprs import structured
+from failtrail.sources.reading.tables import Rows
+from failtrail.sources.reading.values import NOTHING
+from failtrail.sources.reading.vocabulary import names_a_vote
+
+_FILLED_KEY = r"""[,{]\s*["'][\w -]{1,40}["']\s*:\s*(?:[-\dtTfF]|["'][^"']|\[\s*[^]\s]|\{\s*[^}\s])"""
+# What a tool was given, or gave, may have the rating of a product.
+_TOOL_ROLES = ("tool", "function")
+_NOT_BESIDE = ("content", "function_call", "args", "arguments", "input")
+
+
+def filled_votes(rows: Rows) -> list[str]:
+    """The names of votes that have a value: columns, and keys of the objects or messages in a cell."""
+    found = []
+    for name, cells in zip(rows.header, rows.cells, strict=True):
+        if names_a_vote(name):
+            found += [name] if (~cells.str.contains(rf"{NOTHING}|^(\[]|\{{}})$")).any() else []
+            continue
+        cells = cells.filter(cells.str.contains(r"^[\[{]"))
+        keys = cells.str.extract_all(_FILLED_KEY).explode().unique().str.extract(r"""["']([^"']+)""")
+        for key in filter(names_a_vote, keys.drop_nulls().unique().sort()):
+            holding = cells.filter(cells.str.contains(rf"""["']{key}["']"""))
+            found += [key] if any(_has(structured(cell), key) for cell in holding) else []
+    return found
+
+
+def _has(value: Any, key: str) -> bool:
+    items = value if isinstance(value, list) else [value]
+    own = [one for one in items if isinstance(one, dict) and one.get("role") not in _TOOL_ROLES]
+    beside = [part for one in own for name, part in one.items() if name not in _NOT_BESIDE]
+    return any(one.get(key) not in (None, "", [], {}) for one in (*own, *beside) if isinstance(one, dict))
