@@ -120,6 +120,20 @@ def test_a_settled_product_hides_no_name_in_later_texts(redactor):
     assert list(map(blanked, cleaned[1500:])) == [filled_in(text, "_") for text in named]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "my name’s {okonkwo}",
+        "Please ask Dr.{Fields} about it",
+        r"it failed\nmr {okonkwo}",
+        "buen día {Carlos}",
+        "I told J. {Smith} about it",
+    ],
+)
+def test_a_name_goes_however_the_words_before_it_are_typed(redactor, text):
+    assert blanked(redactor.text(filled_in(text))) == filled_in(text, "_")
+
+
 def test_the_tagger_answers_alike_whatever_else_is_in_the_batch(redactor):
     asked = [(("I", "met", name, "today"), range(2, 3)) for name in ("Ann", "Ohio", "Nkechi", "Visa")]
     tag = redactor.names.tagger.tag

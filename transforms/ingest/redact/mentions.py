@@ -91,9 +91,9 @@ class Mention:
         tokens, at = self.tokens, self.start
         is_first = at == 0 or tokens[at - 1][0] in _BREAKS or tokens[at - 1][0] in ".?!:"
         following = tokens[at + 1][0].lower() if at + 1 < len(tokens) else ""
-        return is_first and (
-            tokens[at][0] in ("Will", "May") or not re.fullmatch(r"\w+ed|said|told|from|here|was", following)
-        )
+        has_initial = at > 1 and re.fullmatch(r"[A-Z]\.", self.quoted(at - 2, at - 1))
+        is_person = has_initial or re.fullmatch(r"\w+ed|said|told|from|here|was", following)
+        return is_first and (tokens[at][0] in ("Will", "May") or not is_person)
 
 
 def mentions_in(

@@ -8,15 +8,17 @@ from failtrail.transforms.ingest.redact.mentions import ARTICLES, LONGEST_PHRASE
 from failtrail.transforms.ingest.redact.words import LETTER, WORD, Words
 from failtrail.transforms.language import people
 
-_CUE = rf"(?-u:\b)(?:(?i:{people.NAMING}|{people.INTRODUCING})[ \n]+)+"
-_CUED = rf"{_CUE}{WORD}|(?i-u:name)\\*[\"']: ?\\*[\"']{WORD}|{WORD} here"
+_CUE_WORDS = f"{people.NAMING}|{people.INTRODUCING}".replace("'", "['’]")
+# No space need follow a mark, as in "Dr.Fields".
+_CUE = rf"(?:(?-u:\b)|\\n)(?:(?i:{_CUE_WORDS})(?:[ \n]+|(?-u:\b)))+"
+_CUED = rf"{_CUE}{WORD}|(?i-u:name|first|last)\\*[\"']: ?\\*[\"']{WORD}|{WORD} here"
 # Signatures and mail headers: a name there goes even if the same words are harmless elsewhere.
 _SIGNED = rf"(?i:{people.SIGN_OFF})[,!.]?(?:\s|\\n)+-*\s*\p{{Lu}}|(?:\n|[.?!] )[-–—~]+ ?\pL|<\[EMAIL_"
 _TITLED = rf"[[{LETTER}]&&\p{{Lu}}][{LETTER}'’-]*"
 _LINK = rf"(?:{'|'.join(sorted(people.PARTICLES))}|[{LETTER}]\.?)"
 # Words with capitals in a row, with what bears on them: an article before, and a house number after.
 _ROW = (
-    rf"(?:(?-u:\b)(?i-u:{'|'.join(ARTICLES)}) )?(?:[A-Z]\. ?)*{_TITLED}(?: +(?:{_LINK} +)*{_TITLED})*"
+    rf"(?:(?:^| )(?i-u:{'|'.join(ARTICLES)}) )?(?:[A-Z]\. ?)*{_TITLED}(?: +(?:{_LINK} +)*{_TITLED})*"
     r"(?: [0-9]{1,3}[a-z]?(?-u:\b)(?:[:.][0-9])?)?"
 )
 
