@@ -52,6 +52,11 @@ class Workspace:
         return self.root / "backups"
 
     @property
+    def share_folder(self) -> Path | None:
+        setting = self.settings.reports.share_folder
+        return (self.root / Path(setting).expanduser()).resolve() if setting else None
+
+    @property
     def warehouse_file(self) -> Path:
         return self.db / "warehouse.duckdb"
 
@@ -79,6 +84,11 @@ class Workspace:
                 f"stored ones without it. Copy db/secret.key out of any backup, such as a zip in {self.backups}."
             )
         return secret
+
+    def model_named(self, name: str) -> str:
+        """The full path if the name is a folder's, and otherwise a name on Hugging Face."""
+        folder = self.root / name
+        return str(folder.resolve()) if folder.is_dir() or name.startswith(".") else name
 
     def day_of(self, moment: datetime) -> date:
         return moment.astimezone(self.settings.zone).date()

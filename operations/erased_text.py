@@ -20,9 +20,7 @@ def files_with_erased_text(
     workspace: Workspace, words: list[str], loaded_files: list[str]
 ) -> dict[str, list[Path]]:
     openings = _openings(words)
-    folders = [workspace.reports, workspace.candidates]
-    if shared := workspace.settings.reports.share_folder:
-        folders.append(workspace.root / shared)
+    folders = filter(None, [workspace.reports, workspace.candidates, workspace.share_folder])
     issued = [path for folder in folders for path in files_in(folder) if path.suffix != ".parquet"]
     listed = backup_list(workspace).read_text(encoding="utf-8") if backup_list(workspace).exists() else ""
     backups = {*workspace.backups.glob("*"), *map(Path, listed.splitlines())} - {todays_backup(workspace)}

@@ -80,8 +80,8 @@ def _settings_from(path: Path) -> Settings:
     for agent in settings.get("agents", {}).values():
         for section in (agent, *agent.get("sets", {}).values()):
             section["ground_truth"] = [str(beside / name) for name in section.get("ground_truth", ())]
-    models = settings.get("patterns", {})
-    for name in models.keys() & {"model", "multilingual_model"}:
-        if (beside / models[name]).is_dir():
-            models[name] = str(beside / models[name])
+    for section in (settings.get("patterns", {}), settings.get("privacy", {})):
+        for name in section.keys() & {"model", "multilingual_model", "name_model"}:
+            if (beside / section[name]).is_dir():
+                section[name] = str(beside / section[name])
     return Settings.model_validate(settings)

@@ -40,9 +40,7 @@ def encoder_for(workspace: Workspace, in_english: bool) -> Encoder:
     settings = workspace.settings.patterns
     if settings.endpoint:
         return EndpointEncoder(settings.endpoint)
-    name = settings.model if in_english else settings.multilingual_model
-    folder = workspace.root / name
-    return LocalEncoder(str(folder.resolve()) if folder.is_dir() or name.startswith(".") else name)
+    return LocalEncoder(workspace.model_named(settings.model if in_english else settings.multilingual_model))
 
 
 def encode(

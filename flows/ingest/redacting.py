@@ -11,9 +11,7 @@ from failtrail.transforms.ingest.redact.redactor import Redactor
 
 def redactor_for(workspace: Workspace) -> Redactor:
     privacy = workspace.settings.privacy
-    folder = workspace.root / privacy.name_model
-    is_folder = folder.is_dir() or privacy.name_model.startswith(".")
-    names = _names(str(folder.resolve()) if is_folder else privacy.name_model) if privacy.names else None
+    names = _names(workspace.model_named(privacy.name_model)) if privacy.names else None
     return Redactor(
         workspace.secret, privacy, names, name_finder(privacy.presidio_model) if privacy.presidio else None
     )

@@ -31,9 +31,10 @@ Maker = Callable[[Path], object] | None
 
 def share(workspace: Workspace, as_of: datetime | None = None) -> None:
     """A file that cannot be replaced, as when Excel has it open, does not hold up the others."""
-    if not (setting := workspace.settings.reports.share_folder):
+    if not (folder := workspace.share_folder):
         return
-    folder, refused = _shared_folder(workspace, setting), []
+    _prepare(workspace, folder)
+    refused = []
     # The workspace is private to its owner; the copies are as open as the folder that they go in.
     mode = stat.S_IMODE(folder.stat().st_mode)
     with reading(workspace) as db:
@@ -54,8 +55,7 @@ def share(workspace: Workspace, as_of: datetime | None = None) -> None:
         )
 
 
-def _shared_folder(workspace: Workspace, setting: str) -> Path:
-    folder = (workspace.root / Path(setting).expanduser()).resolve()
+def _prepare(workspace: Workspace, folder: Path) -> None:
     own = (workspace.inbox, workspace.db, workspace.reports)
     if folder == workspace.root or any(folder.is_relative_to(place) for place in own):
         raise FailtrailError(
@@ -69,7 +69,6 @@ def _shared_folder(workspace: Workspace, setting: str) -> Path:
             f"The shared folder {folder} cannot be made: {error.strerror}. "
             "Connect its drive, or correct share_folder under [reports]."
         ) from None
-    return folder
 
 
 def _make_folder(folder: Path, mode: int) -> None:

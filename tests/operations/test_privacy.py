@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -49,7 +50,9 @@ def test_no_planted_value_reaches_anything_that_failtrail_writes_or_prints(ws, t
     assert leaks(written, [*PLANTED, "Okafor"]) == []
 
 
-def test_erasure_leaves_no_byte_and_lists_what_it_may_not_alter(ws, uncompressed):
+def test_erasure_leaves_no_byte_and_lists_what_it_may_not_alter(ws, tmp_path, uncompressed):
+    from_home = os.path.relpath(tmp_path / "share", Path.home().resolve())
+    ws.configure(f"[reports]\nshare_folder = '~/{from_home}'\nshare_views = []")
     hers = [
         signal(
             f"z{at}",
@@ -78,7 +81,8 @@ def test_erasure_leaves_no_byte_and_lists_what_it_may_not_alter(ws, uncompressed
     held = erased["still_held_by"]
     assert [Path(path).name for path in held["inbox"]] == ["signals.csv", "talks.jsonl"]
     assert held["backups"] == [backup]
-    assert {path for path, _ in leaks([ws.root / "reports"], ["quokka", "Quokka"])} <= set(held["reports"])
+    issued = [ws.root / "reports", tmp_path / "share"]
+    assert {path for path, _ in leaks(issued, ["quokka", "Quokka"])} <= set(held["reports"])
 
     assert ws.json("ingest", export, "--agent", "other")["ignored"] == 5
     ws.cli("ingest", ws.root / "inbox")

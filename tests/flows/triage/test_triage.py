@@ -257,6 +257,9 @@ def test_files_are_triaged_with_no_workspace_and_no_embedding_model(tmp_path):
     }
     assert sorted(path.name for path in tmp_path.iterdir()) == ["empty", "other.toml", "out", "results.csv"]
 
+    nowhere.write("other.toml", '[privacy]\nname_model = "./empty"')
+    assert str(tmp_path / "empty") in nowhere.cli("triage", results, "--settings", settings, code=1).output
+
 
 def test_real_copilot_studio_exports(ws, shared):
     ws.cli("ingest", *(shared / "samples/evals/copilot_studio_export").glob("*/*.csv"))
