@@ -16,6 +16,7 @@ class Sign(Enum):
 
     FALSE_SUCCESS = "false_success", Symptom.FALSE_SUCCESS, Cause.FALSE_SUCCESS
     TOOL_ERROR = "tool_error", Symptom.TOOL_ERROR, Cause.TOOL
+    BLIND_RETRY = "blind_retry", Symptom.LOOP, Cause.BLIND_RETRY
     ERROR_CODE = "error_code", Symptom.PLATFORM_ERROR, Cause.ERROR
     MISSED_HANDOFF = "missed_handoff", Symptom.MISSED_HANDOFF, Cause.MISSED_HANDOFF
     LEAK = "leak", Symptom.GARBLED, Cause.LEAK

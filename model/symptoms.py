@@ -51,6 +51,7 @@ class Cause(StrEnum):
     NO_ANSWER = "no_answer"
     REFUSAL = "refusal"
     CUT_OFF = "cut_off"
+    BLIND_RETRY = "blind_retry"
     FAREWELL = "farewell"
     PLEASANTRY = "pleasantry"
     CONTEXT_LOSS = "context_loss"

@@ -283,7 +283,7 @@ _FAULTS_BY_PLACE = {
     "tool": (
         *("wrong_tool", "no_tool", "wrong_arguments", "wrong_date", "tool_error", "last_mile"),
         *("misreported", "false_success", "permission", "duplicate_write", "no_effect", "by_tool", "slow"),
-        *("tool_outage", "tool_rejects"),
+        *("tool_outage", "tool_rejects", "blind_retry"),
     ),
     "platform": ("error_code", "error_reply", "blank_reply"),
 }

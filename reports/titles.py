@@ -1,5 +1,6 @@
 """A pattern's title, in the language of its members."""
 
+from failtrail.model.findings import BY_SUBJECT
 from failtrail.model.symptoms import WRONGFUL_WRITES, Cause
 from failtrail.reports.messages import Words
 
@@ -17,7 +18,7 @@ _UNQUOTED = (
 
 
 def title_of(subject: str | None, cause: str | None, symptom: str | None, language: str) -> str:
-    """With a cause, `subject` is the evidence of a typical member."""
+    """With a cause, `subject` is the evidence of a typical member, or its question where that says more."""
     say = Words(language)
     if not cause:
         subject = subject or say("pattern_title.no_text")
@@ -32,7 +33,7 @@ def title_of(subject: str | None, cause: str | None, symptom: str | None, langua
         return say("pattern_title.named_tool", tool=tool, message=message)
     if len(subject) > _QUOTED_CHARACTERS:
         subject = subject[:_QUOTED_CHARACTERS].rsplit(" ", 1)[0] + "…"
-    return say("pattern_title.quoting", title=title, quote=subject)
+    return say(f"pattern_title.{'asking' if name in BY_SUBJECT else 'quoting'}", title=title, quote=subject)
 
 
 def is_quoted(cause: str) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from failtrail.model.findings import BY_SUBJECT
 from failtrail.model.tables.patterns import MEMBER_MOVES, MEMBERS, PATTERN_EVENTS, PATTERNS
 from failtrail.reports.titles import is_quoted, title_of
 from failtrail.transforms.patterns.titles import language_of, word_subjects
@@ -85,7 +86,7 @@ def update_titles(db: Writer, agent: str) -> None:
     texts = exemplar_texts(db, agent) if wanted else {}
     kept = [row for row in patterns if row["subject"] and row["size"] and row["pattern_id"] not in wanted]
     subjects = word_subjects(texts, wanted, (row["subject"] for row in kept))
-    quotes = dict(db.frame("patterns/quotes", agent=agent).iter_rows())
+    quotes = dict(db.frame("patterns/quotes", agent=agent, by_subject=list(map(str, BY_SUBJECT))).iter_rows())
     for row in patterns:
         if row["cause"]:
             row["subject"] = quotes.get(row["pattern_id"]) if is_quoted(row["cause"]) else None

@@ -11,7 +11,7 @@ from failtrail.transforms.language.wording import sentences, word_matrix
 
 # A reply that declines says so early, and so does a user who objects.
 READ_SENTENCES = 3
-# Pleasantries do not count among those, and are looked for this far.
+# Pleasantries do not count among those, and are looked for this far and at the end.
 _GLANCED_SENTENCES = 10
 # A pasted document would only slow the search. Its end is kept, to see whether it was cut off.
 _HEAD, _TAIL = 1500, 300
@@ -77,9 +77,13 @@ def heard(listener: Listener, speaker: Speaker, texts: pl.Series, prefix: str) -
     `<prefix>_<kind>_in`, the sentence that has it. The kind `fault` adds up those that mean trouble.
     `_first` is the chance in the gist's first sentence, and `_sum` that of all. A missing text has chances of 0.
     `_gist` is the text without its pleasantries, and `_pleasantry` the chance that it holds nothing else.
+    A reply's `_asks` is the chance of a question anywhere in it.
     """
     given = texts.to_frame("text")
-    split = sentences(pl.col("text").str.replace_all(MARK, "1")).list.head(_GLANCED_SENTENCES)
+    every = sentences(pl.col("text").str.replace_all(MARK, "1"))
+    split = pl.concat_list(
+        every.list.head(_GLANCED_SENTENCES), every.list.slice(_GLANCED_SENTENCES).list.tail(2)
+    )
     parts = given.unique(maintain_order=True).with_columns(sentence=split).explode("sentence").drop_nulls()
     pleasantry, glanced = (
         pl.sum_horizontal(_PLEASANTRIES[speaker]),
@@ -108,6 +112,7 @@ def heard(listener: Listener, speaker: Speaker, texts: pl.Series, prefix: str) -
     )
     whole = parts.group_by("text").agg(
         pleasantry.min().alias(f"{prefix}_pleasantry"),
+        *([pl.max("question").alias(f"{prefix}_asks")] if speaker == "replies" else []),
         gist=pl.col("sentence").filter(is_gist).str.join(" "),
     )
     gist = pl.when(pl.col("gist") != "").then("gist").otherwise("text")
@@ -134,7 +139,7 @@ def with_kinds(replies: pl.DataFrame, listener: Listener) -> pl.DataFrame:
         pl.col("question").str.len_bytes() >= SHORTEST_REQUEST_BYTES
     )
     # What follows a question of the agent's is an answer to it, and the request stands earlier.
-    answers = (pl.col("reply_question") >= 0.5).shift().over("item_id") & ~pl.col("question").str.contains(
+    answers = (pl.col("reply_asks") >= 0.5).shift().over("item_id") & ~pl.col("question").str.contains(
         "[?？]"
     )
     # "What can I do for you?" comes before any request.

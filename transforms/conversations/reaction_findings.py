@@ -93,6 +93,11 @@ def in_reactions(replies: pl.DataFrame) -> pl.DataFrame:
     )
     # What a user says after mere greetings is about their own trouble.
     has_begun = ((pl.col("reply_pleasantry") < 0.5) | pl.col("is_request")).cum_max().over("item_id")
+    # So is what they said already before the agent had spoken.
+    is_refrain = (
+        pl.col("question").first().over("item_id").str.contains(pl.col("reaction_fault_in"), literal=True)
+    )
+    has_begun &= ~(is_refrain & (pl.col("reaction_plain") >= USER_SURE)).fill_null(False)
     objects = is_answered & has_begun & ~(only_leaves & is_content) & ~only_answers
     rephrasing = pl.when(is_answered & _asks_again()).then("reaction")
     return pl.concat(
@@ -140,7 +145,7 @@ def _odds_of_asking_again() -> pl.Expr:
 
 def _could_ask_again() -> pl.Expr:
     # Saying it again in answer to a question, or to a "go ahead", is only going on with the matter.
-    waits = pl.max_horizontal("reply_question", "reply_pleasantry", "reply_done", "reply_handoff") >= 0.5
+    waits = pl.max_horizontal("reply_asks", "reply_pleasantry", "reply_done", "reply_handoff") >= 0.5
     asks_back = pl.col("reply_gist").str.contains("^[^.!。！]*[?？]")
     has_more = pl.col("reaction").is_not_null() & (
         pl.max_horizontal("reaction_thanks", "reaction_pleasantry") < 0.5

@@ -25,6 +25,7 @@ _PASSING_TROUBLE = re.compile(
     ),
     re.IGNORECASE,
 )
+_FINDS_FAULT = re.compile(cues.TOOL_REJECTS).search
 HANDOFF_TOOL = re.compile(
     r"(?i)human|escalat|hand_?(?:off|over)|live_?(?:agent|chat)|transfer_?to|call_?back"
 )
@@ -93,12 +94,29 @@ def in_actions(messages: list[Turn], calls: list[Call], faults: list[Fault], tol
             yield Seen(claim.position, Sign.FALSE_SUCCESS.code, claim.text, 0.9)
         elif not any(_gets_past(call, retry, messages) for retry in calls[number + 1 :]):
             yield Seen(call.result.position, Sign.TOOL_ERROR.code, f"{call.name}: {message}", 0.95, message)
+    yield from _blind_retries(calls)
     for position, kind, said in faults:
         # A day or a number of guests may rightly be asked again, for a second booking.
         if said.code == "asked_again" and not _GIVES_ID.search(by_position[said.params["earlier"]].text):
             continue
         if sign := Sign.FALSE_SUCCESS if kind == "false_success" else _BY_FAULT.get(said.code):
             yield Seen(position, sign.code, by_position[position].text or said.params.get("tool"), 0.8)
+
+
+def _blind_retries(calls: list[Call]) -> Iterator[Seen]:
+    """A call that the tool had found fault with comes again as it was, and is refused again."""
+    refused = set()
+    for call in calls:
+        if (
+            call.result
+            and call.failed
+            and call.arguments
+            and _FINDS_FAULT(said := call.result.text)
+            and not _PASSING_TROUBLE.search(said)
+        ):
+            if (call.name, call.arguments) in refused:
+                yield Seen(call.position, Sign.BLIND_RETRY.code, call.name, 0.9)
+            refused.add((call.name, call.arguments))
 
 
 def _gets_past(failed: Call, retry: Call, messages: list[Turn]) -> bool:

@@ -192,6 +192,11 @@ TOOL_DECLINED = any_of(
     r"^[^{\[\n]{0,80}<<(?:not (?:permitted|allowed|possible|found|available|supported|eligible|authori[sz]ed)|does(?: not|n't) exist"
     r"|no such|cannot|can't|invalid|aborted|forbidden|unavailable|deadlock|rolled back)>>[^\n]{0,100}$"
 )
+# An error that finds fault with the call, and so will not pass by itself.
+TOOL_REJECTS = any_of(
+    "invalid|not (?:enough|found|available|allowed|valid)|does not|must |required|missing|insufficient|exceed",
+    "无效|不足|不存在|不允许|必须|缺少|超出",
+)
 # Tools that change nothing, by the first or the last word of their name.
 _LOOKS = "get|find|list|search|look_?up|read|query|fetch|check|calculat|think|retriev|view|show|describe|count|查|搜|获取"
 READS = rf"(?i)(?:^|[./])(?:{_LOOKS})|(?:search|look_?up|query|_get|fetch)$"

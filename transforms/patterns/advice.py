@@ -33,6 +33,7 @@ _BY_CAUSE: dict[str, str] = {
     Cause.BLANK: "unfilled_template",
     Cause.WRONG_LANGUAGE: "wrong_language",
     Cause.CUT_OFF: "cut_off",
+    Cause.BLIND_RETRY: "blind_retry",
     Cause.FAREWELL: "farewell",
     Cause.PLEASANTRY: "pleasantry",
     Cause.CONTEXT_LOSS: "context_loss",
@@ -62,10 +63,6 @@ _BY_SYMPTOM: dict[str, str] = {
     Symptom.FRUSTRATION: "dead_end",
     Symptom.ABANDONED: "dead_end",
 }
-_REJECTS = re.compile(
-    r"(?i)invalid|not (?:enough|found|available|allowed|valid)|does not|must |required|missing|insufficient|exceed"
-    r"|无效|不足|不存在|不允许|必须|缺少|超出"
-)
 # These are guesses from how the reply reads, which whatever stands out against successes outranks.
 _OF_CONTENT = (None, "no_answer", "missed_question", "wrong_answer", "incomplete", "made_up", "dead_end")
 
@@ -152,7 +149,7 @@ def _for_tool_error(failures: list[Compared], quote: Quote) -> str:
     error = next((quote(one) for one in failures if one.item_id != one.quoted_id), "")
     if any(re.search(cue, error) for cue in (*cues.OUTAGES.values(), cues.UNREACHABLE)):
         return "tool_outage"
-    return "tool_rejects" if _REJECTS.search(error) else "tool_error"
+    return "tool_rejects" if re.search(cues.TOOL_REJECTS, error) else "tool_error"
 
 
 def _standing_out(

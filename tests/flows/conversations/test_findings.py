@@ -346,3 +346,31 @@ def test_findings_are_the_same_when_most_vectors_are_only_estimated(logs, ws, mo
     assert ws.sql(found) == logs.sql(found)
     risks = [one.column("SELECT risk FROM conversations ORDER BY source_id") for one in (ws, logs)]
     assert risks[0] != risks[1] and statistics.correlation(*risks) > 0.95
+
+
+def test_only_a_refused_call_that_comes_again_unchanged_is_a_blind_retry(ws):
+    def twice(name, error, *arguments):
+        calls = [message for given in arguments for message in chats.tool("book_room", error, given)]
+        return chat(name, user("Book me a room for Friday"), *calls, agent("Sorry, that did not work."))
+
+    night(
+        ws,
+        twice("blind", "Error: date is invalid", '{"day": "Fri"}', '{"day": "Fri"}'),
+        twice("amended", "Error: date is invalid", '{"day": "Fri"}', '{"day": "2026-03-06"}'),
+        twice("patient", "Error: rate limit exceeded", '{"day": "Fri"}', '{"day": "Fri"}'),
+    )
+    assert ws.sql("SELECT source_id, evidence FROM findings WHERE sign = 'blind_retry'") == [
+        {"source_id": "blind", "evidence": "book_room"}
+    ]
+
+
+def test_a_refusal_on_scattered_subjects_is_titled_with_what_was_asked(ws):
+    asked = [TOPICS[0][0], *(topic[0] for topic in TOPICS[:4])]
+    night(
+        ws,
+        *(
+            chat(f"c{n}", user(text), agent("I'm not allowed to discuss that."))
+            for n, text in enumerate(asked)
+        ),
+    )
+    assert ws.column("SELECT title FROM patterns") == [f"Declines to help, for example on ‘{asked[0]}’"]
