@@ -29,7 +29,9 @@ _FINDS_FAULT = re.compile(cues.TOOL_REJECTS).search
 HANDOFF_TOOL = re.compile(
     r"(?i)human|escalat|hand_?(?:off|over)|live_?(?:agent|chat)|transfer_?to|call_?back"
 )
-_REGRETS = rf"{cues.APOLOGISES}|(?i:afraid|\b(?:but|however|seems|appears)\b|但|leider)"
+_REGRETS = (
+    rf"{cues.APOLOGISES}|(?i:afraid|\b(?:but|however|seems|appears|no|nope|not|nein|nicht)\b|但|不|leider)"
+)
 _GIVES_ID = re.compile(rf"{MARK}|[0-9]{{4}}|[A-Z]-?[0-9]{{2}}")
 _BY_FAULT = {"repeated_reply": Sign.LOOP, "repeated_call": Sign.LOOP, "asked_again": Sign.ASKED_AGAIN}
 
