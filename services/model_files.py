@@ -80,13 +80,16 @@ def stamp_of(file: Path) -> str:
 
 def derived_file(stamp: str, suffix: str, make: Callable[[], bytes]) -> Path:
     """What is worked out from a model is made once for each `stamp`, and kept beside the downloads."""
+    from filelock import FileLock
     from huggingface_hub import cached_assets_path
 
     path = cached_assets_path("failtrail") / f"{hashlib.sha256(stamp.encode()).hexdigest()[:16]}{suffix}"
     if not path.is_file():
-        unfinished = path.with_suffix(f".{os.getpid()}.part")
-        unfinished.write_bytes(make())
-        unfinished.replace(path)
+        # Whoever needs it at the same time waits, and does not make it too.
+        with FileLock(path.with_suffix(".lock")):
+            if not path.is_file():
+                path.with_suffix(".part").write_bytes(make())
+                path.with_suffix(".part").replace(path)
     return path
 
 
