@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import threading
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from importlib.resources import files
@@ -22,7 +21,6 @@ ShareOut = Callable[[Encoder, list[list[str]]], Iterator[Numbers]]
 
 _CHUNK = 96
 _REMEMBERED_TEXTS = 100_000
-_training = threading.Lock()
 # Unrelated on purpose: whatever a model gives all of them says nothing about any text.
 _PROBES = (
     "The glacier retreated four metres",
@@ -98,8 +96,7 @@ def listener_by_words() -> Listener:
 
 def _kept_head(speaker: Speaker, in_english: bool | None, model: str, embed: Embed) -> Head:
     stamp = f"{speaker} {in_english} {model} {_lessons(speaker)}"
-    with _training:
-        path = derived_file(stamp, ".npz", lambda: packed(kinds.train(speaker, embed, in_english)))
+    path = derived_file(stamp, ".npz", lambda: packed(kinds.train(speaker, embed, in_english)))
     return unpacked(path.read_bytes())
 
 
