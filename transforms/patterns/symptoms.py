@@ -49,6 +49,8 @@ OPENING_CHARACTERS = 400
 REMARK_CHARACTERS = 1000
 # A remark names a symptom if it is this unlikely to be plain, and one symptom is this likely.
 _PLAIN_REMARK, _SURE_REMARK = 0.25, 0.4
+# Reviewers open with what a reply does well, which would drown what follows their "but".
+_OBJECTION = r"(?i)(?:\b(?:but|however|pero|aber|mais),? |但是?)(.{8,})"
 
 _BY_FAILURE_KIND = {
     "false_success": Symptom.FALSE_SUCCESS,
@@ -104,7 +106,9 @@ def _remark() -> pl.Expr:
 
 def remarked_symptoms(frame: pl.DataFrame, listener: Listener) -> pl.Series:
     """For rows with kind, comment and explanation: the symptom that the words name, if any."""
-    remarks = frame.select(sentence=sentences(_remark()).list.head(READ_SENTENCES)).with_row_index()
+    whole = sentences(_remark()).list.head(READ_SENTENCES)
+    objections = whole.list.eval(pl.element().str.extract(_OBJECTION).drop_nulls())
+    remarks = frame.select(sentence=pl.concat_list(whole, objections)).with_row_index()
     said = remarks.explode("sentence").drop_nulls()
     chances = listener.kinds("remarks", said["sentence"])
     kinds = chances.drop(PLAIN)
