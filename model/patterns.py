@@ -1,9 +1,11 @@
 """Patterns and their alerts."""
 
+import json
 from dataclasses import dataclass
 from datetime import date, datetime
 
 from failtrail.model import batch
+from failtrail.model.message import Message, pattern_note
 from failtrail.model.schema import column
 
 
@@ -15,7 +17,7 @@ class _Standing:
     priority: float = column("Higher is more urgent; 0 when resolved or ignored.", 0)
     priority_reason: str | None = column("How the priority comes about.", None)
     hypothesis: str | None = column(
-        "Whose fault it likely is: agent_quality, coverage_gap, possible_regression, eval_setup or infrastructure.",
+        "Whose fault it likely is: agent_quality, coverage_gap, possible_regression or eval_setup.",
         None,
     )
     evidence: str | None = column("The evidence for whose fault it is.", None)
@@ -102,3 +104,7 @@ class Alert:
     params: str = column("The message's parameters, as JSON.")
     message: str = column("What happened, in words.")
     raised_at: datetime = column("The moment of the run that raised it.")
+
+    @property
+    def said(self) -> Message:
+        return pattern_note(self.code, **json.loads(self.params))

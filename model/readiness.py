@@ -141,6 +141,10 @@ class SetResult(SetScore):
     # True if the comparison of its arms decides, in place of the target.
     is_paired: bool = False
 
+    @property
+    def holds_release(self) -> bool:
+        return self.gate == "hard" and self.status != "met" and not self.waiver
+
 
 @dataclass(frozen=True, kw_only=True)
 class Reason(Message):

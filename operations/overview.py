@@ -1,12 +1,11 @@
 """What the review page shows of the day, of one pattern, and of the reports."""
 
-import json
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 from failtrail.flows.ingest.freshness import source_health
-from failtrail.model.message import Message, pattern_note, read_notes
+from failtrail.model.message import Message, read_notes
 from failtrail.model.patterns import Alert, Pattern
 from failtrail.operations.patterns import CHART_DAYS
 from failtrail.warehouse import Reader
@@ -15,10 +14,6 @@ from failtrail.warehouse import Reader
 @dataclass(kw_only=True)
 class TitledAlert(Alert):
     title: str | None
-
-    @property
-    def said(self) -> Message:
-        return pattern_note(self.code, **json.loads(self.params))
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Looking through signals, and saying which are not about the agent."""
+"""Looking through signals."""
 
 import json
 from typing import Any

@@ -8,7 +8,7 @@ from failtrail.flows.gate.verdicts import assess, gated_agents, tested_versions
 from failtrail.flows.patterns.lookup import find_pattern
 from failtrail.flows.publish.triage_summary import standing_failures
 from failtrail.flows.triage.failures import list_failures
-from failtrail.model.readiness import Readiness, SetResult
+from failtrail.model.readiness import Readiness
 from failtrail.model.triage import Failure
 from failtrail.transforms.gate.readiness import can_be_waived
 from failtrail.transforms.gate.versions import UNVERSIONED
@@ -89,7 +89,7 @@ def _standing(db: Reader, agent: str, version: str | None) -> Standing:
                 is_counted=is_counted,
                 is_critical=is_critical,
                 is_safety=bool(result and result.type == "trust_safety"),
-                holds_release=is_critical or (is_counted and _holds_release(result)),
+                holds_release=is_critical or bool(is_counted and result and result.holds_release),
                 trials=1 + len(others),
             )
         )
@@ -105,10 +105,6 @@ def _standing(db: Reader, agent: str, version: str | None) -> Standing:
     return Standing(
         readiness, tested_versions(db, agent)[::-1], sorted(failures, key=_urgency), waivable, untriaged
     )
-
-
-def _holds_release(result: SetResult | None) -> bool:
-    return bool(result and result.gate == "hard" and result.status != "met" and not result.waiver)
 
 
 def _urgency(one: Alike) -> tuple[object, ...]:

@@ -16,13 +16,12 @@ def daily_bars(
     days: Sequence[date],
     description: str,
     *,
-    name_day: Callable[[date], str] = lambda day: f"{day:%m-%d}",
-    recent: int = 7,
-    alerted: Sequence[date] = (),
-    width: int = 420,
-    height: int = 62,
+    name_day: Callable[[date], str],
+    alerted: Sequence[date],
+    width: int,
+    height: int,
 ) -> Chart:
-    """A bar a day. The last `recent` days are dark, and days with an alert are red."""
+    """A bar a day. The last week is dark, and days with an alert are red."""
     top, floor, peak = 13, height - 15, max(counts, default=0)
     step, scale = width / len(counts), max(peak, _LEAST_SCALE)
     heights = [max((floor - top) * count / scale, 1.5) for count in counts]
@@ -31,7 +30,7 @@ def daily_bars(
         left = place * step
         if count:
             tall = heights[place]
-            shade = NAVY if place >= len(counts) - recent else _EARLIER
+            shade = NAVY if place >= len(counts) - 7 else _EARLIER
             colour = COLOURS["bad"][0] if day in alerted else shade
             shapes.append(_box(left + step * 0.12, floor - tall, step * 0.76, tall, colour))
         if (len(counts) - 1 - place) % (7 * (1 + len(counts) // 50)) == 0:

@@ -6,7 +6,7 @@ from datetime import date
 
 from failtrail.model.health import SourceNotice
 from failtrail.reports.contents import ShownAlert
-from failtrail.reports.digest.changes import alert_message, alert_subject
+from failtrail.reports.digest.changes import alert_subject
 from failtrail.reports.messages import Words
 from failtrail.reports.plain import excerpt
 
@@ -38,7 +38,7 @@ def of_alert(say: Words, alert: ShownAlert, *, with_title: bool) -> News:
     return News(
         alert.agent,
         f"alert {alert.alert_id}",
-        say("list.labelled", label=label, text=alert_message(say, alert)),
+        say("list.labelled", label=label, text=say.message(alert.said)),
     )
 
 

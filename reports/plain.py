@@ -3,10 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    pass
 
 # Controls, the marks that reverse reading order, and what XML cannot hold. Tab and newline stay.
 UNPRINTABLE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f" + "\u202a-\u202e\u2066-\u2069\ufffe\uffff]"

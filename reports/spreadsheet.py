@@ -31,8 +31,6 @@ class Sheet:
     editable: Collection[str] = ()
     choices: Mapping[str, Sequence[str]] = field(default_factory=dict)
     hidden: Collection[str] = ()
-    # Shown when the pointer rests on the header.
-    notes: Mapping[str, str] = field(default_factory=dict)
 
 
 def inert(text: str) -> str:
@@ -94,8 +92,6 @@ def _add_sheet(book: Any, sheet: Sheet) -> None:
         if name in sheet.choices:
             rule = {"validate": "list", "source": _choices(book, sheet.choices[name])}
             page.data_validation(1, column, last_row, column, rule)
-        if name in sheet.notes:
-            page.write_comment(0, column, sheet.notes[name], {"x_scale": 2})
     # Left alone, a wrapped row is one line high in some programs and a screen high in others.
     for row, count in enumerate(lines):
         if count > 1:

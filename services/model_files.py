@@ -35,7 +35,7 @@ def locate(model: str) -> tuple[Path, Path]:
             f"The embedding model's folder {folder} must hold {_WANTED}. Correct it under [patterns] in "
             "failtrail.toml and run again; the loaded data is kept."
         )
-    return _choose(lambda name: _cached(model, name)) or _download(model)
+    return _choose(lambda name: cached_file(model, name)) or _download(model)
 
 
 def _choose(find: Lookup) -> tuple[Path, Path] | None:
@@ -44,7 +44,7 @@ def _choose(find: Lookup) -> tuple[Path, Path] | None:
     graph = next(filter(None, map(find, _QUANTISED)), None)
     if not graph and (config := find("config.json")) and _is_bert(config):
         weights = find("model.safetensors")
-        graph = built_graph(config, weights) if weights else None
+        graph = _built_graph(config, weights) if weights else None
     graph = graph or next(filter(None, map(find, _FULL_SIZE)), None)
     return (tokenizer, graph) if graph else None
 
@@ -54,7 +54,7 @@ def _is_bert(config_file: Path) -> bool:
     return (config.get("model_type"), config.get("hidden_act")) == ("bert", "gelu")
 
 
-def built_graph(config: Path, weights: Path) -> Path:
+def _built_graph(config: Path, weights: Path) -> Path:
     def build() -> bytes:
         from failtrail.services.bert_graph import build_graph
 
@@ -93,7 +93,7 @@ def derived_file(stamp: str, suffix: str, make: Callable[[], bytes]) -> Path:
     return path
 
 
-def _cached(model: str, name: str) -> Path | None:
+def cached_file(model: str, name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from failtrail.model.errors import FailtrailError
-from failtrail.services.model_files import REVISIONS, derived_file, open_graph, stamp_of
+from failtrail.services.model_files import REVISIONS, cached_file, derived_file, open_graph, stamp_of
 
 _PIECES_A_WORD = 8
 # Enough to make up for reading the weights, and few enough to stay in the processor's cache.
@@ -84,18 +84,16 @@ class NameModel:
             raise self._missing(f"{weights} cannot be read: {type(error).__name__}") from None
 
     def _file(self, name: str) -> Path:
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub import hf_hub_download
 
         if Path(self.name).is_absolute():
             if not (path := Path(self.name, name)).is_file():
                 raise self._missing(f"its folder has no {name}")
             return path
-        revision = REVISIONS.get(self.name)
+        if cached := cached_file(self.name, name):
+            return cached
         try:
-            cached = try_to_load_from_cache(self.name, name, revision=revision)
-            return Path(
-                cached if isinstance(cached, str) else hf_hub_download(self.name, name, revision=revision)
-            )
+            return Path(hf_hub_download(self.name, name, revision=REVISIONS.get(self.name)))
         except Exception as error:  # The hub, its mirrors and its HTTP client each raise their own kinds.
             raise self._missing(
                 f"it could not be downloaded from Hugging Face: {type(error).__name__}"

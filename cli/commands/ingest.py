@@ -3,7 +3,6 @@ from pathlib import Path
 import click
 
 from failtrail.cli import kit, loading
-from failtrail.model.errors import FailtrailError
 
 
 @click.command("ingest")
@@ -13,7 +12,7 @@ from failtrail.model.errors import FailtrailError
 @click.option("--dry-run", is_flag=True, help="Show what would be stored, and store nothing.")
 def command(paths: tuple[Path, ...], format: str | None, dry_run: bool, **labels: str | None) -> None:
     """Load files or folders now, with personal data removed."""
-    from failtrail.flows.ingest.files import ingest
+    from failtrail.flows.ingest.files import ingest, raise_load_errors
 
     workspace = kit.workspace()
     loads = ingest(workspace, paths, loading.labels_from(workspace, **labels), format, dry_run)
@@ -28,5 +27,4 @@ def command(paths: tuple[Path, ...], format: str | None, dry_run: bool, **labels
     )
     if dry_run:
         kit.say("Dry run: nothing was stored.", err=True)
-    if errors := [load.error for load in loads if load.error]:
-        raise FailtrailError("\n".join(errors))
+    raise_load_errors(loads)

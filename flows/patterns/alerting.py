@@ -52,7 +52,7 @@ def _with_detected(db: Writer, alert: Alert) -> Alert:
     found = db.select(MEMBERS, pattern_id=alert.pattern_id, item_type="finding")
     if alert.kind == "new" or not alert.pattern_id or not found.count():
         return alert
-    said = pattern_note(f"alert_{alert.kind}_detected", **json.loads(alert.params))
+    said = pattern_note(f"alert_{alert.kind}_detected", **alert.said.params)
     return replace(alert, code=said.code, message=english(said))
 
 

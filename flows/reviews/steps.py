@@ -18,8 +18,7 @@ def list_steps(db: Reader, *, limit: int, offset: int = 0, undoable: bool = Fals
 
 def decisions_of(db: Reader, number: int) -> list[Decided]:
     """Those of the step that holds the decision with this number."""
-    if not (step_id := db.select("decisions", decision_id=number).max("step_id") or number):
-        raise Refusal("no_decision", number=str(number))
+    step_id = db.select("decisions", decision_id=number).max("step_id") or number
     if not (found := db.select("decisions", step_id=step_id).records(Decided, "decision_id")):
         raise Refusal("no_decision", number=str(number))
     return found

@@ -32,6 +32,7 @@ from failtrail.warehouse import Writer
 from failtrail.warehouse.session import locked
 
 # A waiting decision is stored with its action's name, so these names must not change.
+# The page no longer sends confirm or decide_candidate(s), but one that an earlier release left may still wait.
 ACTIONS: dict[str, Callable[..., Any]] = {
     "set_pattern": decide_pattern,
     "merge": merge,

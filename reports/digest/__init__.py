@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 
 from failtrail.model.health import HealthCode
+from failtrail.model.load import COUNTS
 from failtrail.model.settings import Settings
 from failtrail.reports import document as doc
 from failtrail.reports import scores
@@ -14,8 +15,6 @@ from failtrail.reports.digest.resolved import add_resolved
 from failtrail.reports.digest.segments import add_segments
 from failtrail.reports.draft import Draft, Row
 from failtrail.reports.plain import percent
-
-_LOAD_COUNTS = ("read", "new", "updated", "repeated", "ignored", "quarantined")
 
 
 def build(contents: DigestContents, settings: Settings, day: date) -> doc.Report:
@@ -125,7 +124,7 @@ def _add_loads(draft: Draft, contents: DigestContents) -> None:
     if not contents.loads:
         draft.paragraph("digest.nothing_loaded")
         return
-    counts = [draft.column(f"load_count.{name}", 1, numeric=True) for name in _LOAD_COUNTS]
+    counts = [draft.column(f"load_count.{name}", 1, numeric=True) for name in COUNTS]
     halted = {it.params["load_id"] for it in contents.notices if it.code == HealthCode.LOAD_HALTED}
 
     def fault(load_id: int) -> str:
@@ -134,7 +133,7 @@ def _add_loads(draft: Draft, contents: DigestContents) -> None:
     rows: list[Row] = [
         [doc.lines(load["name"], doc.strong(fault(load["load_id"]), "bad")), *["–"] * len(counts)]
         if load["status"] == "failed"
-        else [load["name"], *(f"{load[name]:,}" for name in _LOAD_COUNTS)]
+        else [load["name"], *(f"{load[name]:,}" for name in COUNTS)]
         for load in contents.loads
     ]
     draft.table("digest.loaded", [draft.column("file", 5), *counts], rows)

@@ -1,9 +1,7 @@
 """The digest's news: sources; new, spiking, regressed and resolved patterns; and what awaits review."""
 
-import json
 from datetime import timedelta
 
-from failtrail.model.message import pattern_note
 from failtrail.reports import document as doc
 from failtrail.reports.contents import DigestContents, ShownAlert
 from failtrail.reports.digest.resolved import resolved_line
@@ -67,10 +65,6 @@ def alert_subject(say: Words, alert: ShownAlert) -> str:
     return say("digest.all_feedback") if alert.scope == "agent" else excerpt(alert.title, _TITLE)
 
 
-def alert_message(say: Words, alert: ShownAlert) -> str:
-    return say.message(pattern_note(alert.code, **json.loads(alert.params)))
-
-
 def _alerts(draft: Draft, contents: DigestContents, kind: str) -> doc.Fact:
     say = draft.say
     label = say(f"digest.{kind}")
@@ -81,7 +75,7 @@ def _alerts(draft: Draft, contents: DigestContents, kind: str) -> doc.Fact:
         detail = (
             say("digest.new_size", day=draft.near_day(alert.day))
             if kind == "new"
-            else alert_message(say, alert)
+            else say.message(alert.said)
         )
         told.append((subject, " ", doc.muted(f"· {detail}")))
     if unnamed := alerts[_NAMED_IN_A_LINE:]:
@@ -121,7 +115,7 @@ def add_all_alerts(draft: Draft, contents: DigestContents) -> None:
             doc.strong(say(f"digest.{alert.kind}"), _ALERT_TONES[alert.kind]),
             say.day(alert.day),
             alert_subject(say, alert),
-            alert_message(say, alert),
+            say.message(alert.said),
         ]
         for alert in contents.alerts
     ]

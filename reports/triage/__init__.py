@@ -155,11 +155,7 @@ def _add_checklist(draft: Draft, readiness: Readiness, summary: TriageSummary) -
     if summary.doubts:
         steps.append(say("triage.check_doubts", count=len(summary.doubts)))
     steps += [say(f"triage.check_{step}") for step in ("export", "owner", "fix", "compare")]
-    unmet = [
-        result.name
-        for result in readiness.sets
-        if (result.gate == "hard" and result.status != "met" and not result.waiver) or result.critical_failed
-    ]
+    unmet = [result.name for result in readiness.sets if result.holds_release or result.critical_failed]
     steps.append(
         say("triage.check_gates", sets=say.names(unmet)) if unmet else say("triage.check_gates_hold")
     )

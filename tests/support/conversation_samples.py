@@ -1,13 +1,7 @@
 """Made-up conversations: name -> (critical turn, kind, messages), with None for healthy ones."""
 # ruff: noqa: E501
 
-
-def user(text):
-    return {"role": "user", "content": text}
-
-
-def agent(text):
-    return {"role": "assistant", "content": text}
+from tests.support.chats import agent, user
 
 
 def tool(name, result, arguments="{}"):

@@ -1,7 +1,6 @@
 """A pattern's trend, priority and hypothesis, from its counts."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from failtrail.model.advice import Advice
 from failtrail.model.message import Message, pattern_note
@@ -9,8 +8,7 @@ from failtrail.model.patterns import Assessment
 from failtrail.model.settings.alerts import AlertSettings
 from failtrail.model.symptoms import Cause
 from failtrail.transforms.patterns.advice import next_step
-
-Numbers = NDArray[np.float64]
+from failtrail.transforms.patterns.spikes import Numbers
 
 # Standard errors by which a rate must move, and the over-dispersion allowed for.
 CLEAR_CHANGE, DISPERSION = 3.0, 0.04
