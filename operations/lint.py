@@ -38,12 +38,6 @@ def lint(path: Path, settings: Settings | None = None) -> Linted:
     return Linted(path, test_set.format, len(test_set.cases), sorted(findings, key=lambda one: one.line or 0))
 
 
-def findings_for(path: Path, settings: Settings | None = None) -> list[Finding]:
-    """The findings that can explain a failed comparison: those of cause fixture, harness or eval_design."""
-    return [finding for finding in lint(path, settings).findings if finding.cause]
-
-
 def spec_findings(spec: Path) -> list[tuple[str, str]]:
-    """The defects of a test set that can explain a failed comparison."""
-
-    return [(finding.cause, finding.message) for finding in findings_for(spec) if finding.cause]
+    """The cause and wording of each defect of a test set that can explain a failed comparison."""
+    return [(finding.cause, finding.message) for finding in lint(spec).findings if finding.cause]

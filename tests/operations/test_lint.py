@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from failtrail.operations.lint import findings_for, lint
+from failtrail.operations.lint import lint, spec_findings
 from tests.support.driver import Driver
 from tests.support.subjects import SUBJECTS
 
@@ -124,7 +124,9 @@ def test_defects_of_a_whole_spec_are_found(repository):
     assert [(one.code, one.line) for one in lint(spec_with(repository, {}, tail=cut)).findings] == [
         ("cut_rubric", 12)
     ]
-    assert [one.cause for one in findings_for(spec_with(repository, {}, tail="  - [unclosed"))] == ["harness"]
+    assert [cause for cause, _ in spec_findings(spec_with(repository, {}, tail="  - [unclosed"))] == [
+        "harness"
+    ]
 
 
 @pytest.mark.parametrize(

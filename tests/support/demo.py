@@ -3,7 +3,7 @@
 import shutil
 from functools import cache
 
-from tests.support.driver import Driver
+from tests.support.driver import Driver, put_back
 
 
 @cache
@@ -13,8 +13,4 @@ def _saved(folder):
 
 
 def demo(factory):
-    """Put back at the same path each time, since a workspace that has moved is published anew."""
-    saved = _saved(factory.getbasetemp())
-    root = saved.with_name("demo")
-    root.rename(factory.mktemp("used") / "demo")
-    return Driver(shutil.copytree(saved, root))
+    return put_back(_saved(factory.getbasetemp()), factory)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import shutil
 
 from click.testing import CliRunner
 
@@ -47,6 +48,13 @@ class Driver:
             content = _serialised(content, path.suffix)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
+
+
+def put_back(saved, factory):
+    """A fresh copy of `saved-NAME` as `NAME`, where it was made: a workspace that has moved is published anew."""
+    root = saved.with_name(saved.name.removeprefix("saved-"))
+    root.rename(factory.mktemp("used") / root.name)
+    return Driver(shutil.copytree(saved, root))
 
 
 def _serialised(rows, suffix):

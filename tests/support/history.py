@@ -8,7 +8,7 @@ from functools import cache
 from failtrail.flows.patterns.assessment import assess_patterns
 from failtrail.flows.patterns.grouping import group_items
 from failtrail.flows.regression.guards import check_guards
-from tests.support.driver import Driver
+from tests.support.driver import Driver, put_back
 from tests.support.subjects import SUBJECTS
 
 STEADY = ("password", "refund", "printer")
@@ -76,8 +76,4 @@ def _saved_month(folder):
 
 
 def month(factory):
-    """Put back at the same path each time, since a workspace that has moved is published anew."""
-    saved = _saved_month(factory.getbasetemp())
-    root = saved.with_name("month")
-    root.rename(factory.mktemp("used") / "month")
-    return Driver(shutil.copytree(saved, root))
+    return put_back(_saved_month(factory.getbasetemp()), factory)

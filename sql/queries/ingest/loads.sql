@@ -16,8 +16,7 @@ SELECT
     coalesce(columns, []) AS columns,
     digest IS NULL AND status = 'loaded' AS is_pull,
     local_day(newest_at) AS newest_day,
-    -- Exports of one kind differ in name only by their dates and copy numbers.
-    regexp_replace(lower(name), '[0-9()_ .-]+', '', 'g') AS family
+    store.file_family(name) AS family
 FROM store.loads
 WHERE status = 'failed' OR (status = 'loaded' AND format NOT IN (FROM eval_formats))
 ORDER BY load_id

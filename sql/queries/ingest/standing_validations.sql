@@ -4,7 +4,7 @@ WITH checked AS (
     SELECT
         validations.*, name, source, status, error, loaded_at, coalesce(agents, []) AS agents,
         digest IS NULL AS is_pull,
-        coalesce(stream_id::VARCHAR, regexp_replace(lower(name), '[0-9()_ .-]+', '', 'g') || agents::VARCHAR) AS series
+        coalesce(stream_id::VARCHAR, store.file_family(name) || agents::VARCHAR) AS series
     FROM store.validations
     JOIN store.loads USING (load_id)
 ),

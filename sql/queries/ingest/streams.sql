@@ -1,10 +1,6 @@
 -- The series of earlier loads that this load may continue, the latest first.
 WITH named AS (
-    SELECT
-        *,
-        -- Exports of one kind differ in name only by their dates and copy numbers.
-        CASE WHEN digest IS NULL THEN name ELSE regexp_replace(lower(name), '[0-9()_ .-]+', '', 'g') END AS family
-    FROM store.loads
+    SELECT *, CASE WHEN digest IS NULL THEN name ELSE store.file_family(name) END AS family FROM store.loads
 ),
 
 measured AS (
