@@ -134,6 +134,20 @@ def _arm(rows: Rows, graders: list[str]) -> str | None:
     return None
 
 
+def _alternatives(format: str, name: str, cells: dict[str, pl.Series]) -> list[str]:
+    """The graders that only ever stand where this one is blank, and so are for cases of another sort.
+
+    Two of the tool's own metrics are for the same cases, and may each have broken.
+    """
+    return [
+        other
+        for other in cells
+        if cells[name].count()
+        and not (cells[name].is_not_null() & cells[other].is_not_null()).any()
+        and not all(_METRICS[format].search(header_key(one)) for one in (name, other))
+    ]
+
+
 def _read(format: str, document: Document, settings: Settings) -> Iterator[Batch]:
     table = _table(format, document)
     assert table
@@ -144,11 +158,14 @@ def _read(format: str, document: Document, settings: Settings) -> Iterator[Batch
     cells = {name: rows.cells[rows.header.index(name)] for name in graders}
     scores = {name: values.numbers(column).to_list() for name, column in cells.items()}
 
+    alternatives = {name: _alternatives(format, name, cells) for name in graders}
     is_decided = any(_OVERALL.fullmatch(header_key(name)) for name in graders)
 
     def trial(row: Row) -> Row:
         checks = []
         for name in graders:
+            if any(cells[other][row["place"]] for other in alternatives[name]):
+                continue
             cell, score = cells[name][row["place"]], scores[name][row["place"]]
             # Azure's sample evaluator writes -1 where the judge failed.
             score = None if format == "azure-scores" and score == -1 else score

@@ -32,6 +32,7 @@ from failtrail.sources.proposing.votes import (
     escalation_words,
     escalations,
     find_votes,
+    may_be_votes,
 )
 from failtrail.sources.reading.labelled import SECTION
 from failtrail.sources.reading.nested import KEY, PARENT
@@ -213,6 +214,12 @@ def _propose_turns(draft: Draft, turns: Sequence[Profile], role: Profile | None)
         roles = _propose_roles(draft, role, texts)
         draft.put("turns", role=role, text=texts)
         replies = [roles.get(cell or "") == "assistant" for cell in role.cells]
+        worded = [
+            is_reply and any(said)
+            for is_reply, *said in zip(replies, *(one.cells for one in texts), strict=True)
+        ]
+        for turn in filter(may_be_votes, turns):
+            turn.places = sum(worded)
         scored = [turn for turn in draft.free(turns) if turn.says("score")]
         is_on_replies = all(
             is_reply or not cell

@@ -7,6 +7,7 @@ other end, with each column that was not chosen, and need less to doubt than tho
 import re
 from collections.abc import Sequence
 
+from failtrail.model.enums import Kind
 from failtrail.model.proposal import NONE
 from failtrail.sources.proposing.draft import EXPECTED, Draft
 from failtrail.sources.proposing.grades import is_score, verdict_words
@@ -33,7 +34,8 @@ def raise_doubts(
     if kind == "chats" and not (given.get("outcome") or draft.mapping.get("constants")):
         found = [one for one in draft.free(columns) if _has_escalations(one)]
         _doubt(draft, "escalation", "unread_escalations", found, [*(one.name for one in found), NONE])
-    if kind in ("chats", "feedback") and not (own.get("vote") or given.get("kind")):
+    is_escalations = draft.mapping.get("constants", {}).get("kind") == Kind.ESCALATION
+    if kind in ("chats", "feedback") and not (own.get("vote") or given.get("kind") or is_escalations):
         is_foreign = any(one.says_only(UNKNOWN) and one.is_prose for one in draft.used)
         if is_of_feedback(draft.setting) and not (own.get("comment") or given.get("comment")):
             found = [one for one in draft.free(columns) if one.means("good", "bad", "neutral")]
@@ -77,8 +79,8 @@ def _has_escalations(column: Profile) -> bool:
 
 
 def _unread_verdicts(draft: Draft, columns: Sequence[Profile]) -> list[Profile]:
-    """Without a verdict on the whole, a flag or label under a strange name may be that verdict."""
-    if draft.mapping.get("columns", {}).get("outcome") and not draft.mapping.get("scores"):
+    """Before a file is stored as not graded at all, any flag or label under a strange name may be its verdict."""
+    if not draft.mapping.get("constants"):
         return []
     free = [
         one
@@ -87,9 +89,6 @@ def _unread_verdicts(draft: Draft, columns: Sequence[Profile]) -> list[Profile]:
         and (one.says("verdict", "found") or not one.says("expected"))
         and not one.says("actual", "state", "context", "measure", "position", "model", "version", "time")
     ]
-    if any(draft.mapping.get(setting) for setting in ("scores", "verdicts", "faults")):
-        return [one for one in free if is_boolean(one) and one.words == [{UNKNOWN}] and len(one.counts) > 1]
-    # Before a file is stored as not graded at all, less will do.
     grading = ("verdict", "score", "metric", "check", "quality", "rating", "success", "fault", "explanation")
     return [
         one

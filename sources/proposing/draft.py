@@ -99,7 +99,7 @@ ANSWERER = Sought("reply", "bot", f"{_NO_WORDING} {_JUDGING} {UNKNOWN}", lambda 
 RESULT = Sought(
     "reply",
     "verdict",
-    f"{_NO_WORDING} {_JUDGING} expected {UNKNOWN}",
+    f"{_NO_WORDING} {_JUDGING} expected state {UNKNOWN}",
     lambda column: column.is_prose and not (column.has_few_values or column.says("check")),
 )
 TEXT = Sought("text", "text", f"{_NO_WORDING} {_JUDGING} expected", lambda column: column.is_text)

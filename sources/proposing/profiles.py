@@ -37,6 +37,8 @@ class Profile:
     raw: list[Any]
     # What its file is about, by the file's name and that of its list of records.
     setting: frozenset[str] = frozenset()
+    # How many records could have a value, if not all: only a reply can have a vote.
+    places: int = 0
 
     @cached_property
     def words(self) -> list[set[str]]:
@@ -77,7 +79,7 @@ class Profile:
 
     @property
     def is_full(self) -> bool:
-        return 0 < self.counts.total() == len(self.raw)
+        return self.counts.total() >= (self.places or len(self.raw)) > 0
 
     @property
     def is_usual(self) -> bool:

@@ -1,7 +1,7 @@
 """Proposes the mapping of results and test sets."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 import polars as pl
@@ -16,7 +16,7 @@ from failtrail.sources.proposing.fields import find_exchange, find_id, find_time
 from failtrail.sources.proposing.grades import is_fault, is_score, lists_failures, verdict_words
 from failtrail.sources.proposing.profiles import Profile
 from failtrail.sources.proposing.speakers import Listed
-from failtrail.sources.proposing.votes import Words, is_boolean
+from failtrail.sources.proposing.votes import Words, both_truths, is_boolean
 from failtrail.sources.reading.nested import KEY, PARENT
 from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings, opening
 
@@ -146,12 +146,29 @@ def _put_grades(
             and any(cell and key not in graded for key, cell in zip(lists.cells, one.cells, strict=False))
         ]
     draft.used.update(scores)
+    is_whole = len(verdicts) == 1 and not scores and _is_overall(next(iter(verdicts)))
+    faults: set[Profile] = set()
+    if (verdicts or scores) and not is_whole and "outcome" not in draft.answers:
+        for flag, meaning in _asked_flags(draft, [one for one in draft.free(columns) if one not in verdicts]):
+            verdicts = verdicts | {flag: both_truths(flag, Outcome.PASS.value, Outcome.FAIL.value)}
+            faults.update([flag] if meaning == Outcome.FAIL else [])
     if scores:
         draft.mapping["scores"] = [one.name for one in scores]
     if verdicts or scores:
-        _put_verdicts(draft, verdicts, scores, lists)
+        _put_verdicts(draft, verdicts, faults | set(filter(is_fault, verdicts)), scores, lists)
     else:
         draft.mapping["constants"] = {"outcome": Outcome.NO_EVIDENCE.value}
+
+
+def _asked_flags(draft: Draft, columns: Sequence[Profile]) -> Iterator[tuple[Profile, str]]:
+    """Where a case passes by its checks, a flag under a strange name may be one more, and may fail it."""
+    for flag in columns:
+        is_strange = flag.says(UNKNOWN) and flag.says_only(UNKNOWN, "reply", "bot", "text")
+        if is_strange and is_boolean(flag) and len(flag.counts) > 1 and not flag.name.startswith(PARENT):
+            choices = [Outcome.PASS.value, Outcome.FAIL.value, IGNORE]
+            answer = draft.ask(f"check.{flag.name}", "flag", choices, column=flag.name)
+            if answer and answer != IGNORE:
+                yield flag, answer
 
 
 def _is_judged(score: Profile, verdicts: dict[Profile, Words]) -> bool:
@@ -215,18 +232,7 @@ def _deciding(
     draft: Draft, columns: Sequence[Profile], verdicts: dict[Profile, Words]
 ) -> dict[Profile, Words]:
     """The verdict on the whole, if there is one, and else each check's."""
-    overall = [
-        one
-        for one in verdicts
-        if one.says_only("verdict", "success", "failure", "test", "category", "prompt")
-        and EACH_CHECK not in one.name
-        and not one.says("check")
-        and not (
-            is_boolean(one)
-            and (one.says_only("success") or one.says("found"))
-            and one.name.lower() != "match"
-        )
-    ]
+    overall = list(filter(_is_overall, verdicts))
     # Of "correct" and "passed", the second is the last word.
     last = [one for one in overall if re.search("(?i)overall|final|pass", one.name)]
     overall = last or overall
@@ -245,6 +251,16 @@ def _deciding(
         return verdicts
     chosen = draft.pick("outcome", columns, list(verdicts))
     return {chosen: verdicts.get(chosen, {})} if chosen else {}
+
+
+def _is_overall(column: Profile) -> bool:
+    is_of_a_part = is_boolean(column) and (column.says_only("success") or column.says("found"))
+    return (
+        column.says_only("verdict", "success", "failure", "test", "category", "prompt")
+        and EACH_CHECK not in column.name
+        and not column.says("check")
+        and not (is_of_a_part and column.name.lower() != "match")
+    )
 
 
 def _contradicts(column: Profile, other: Profile, words: dict[Profile, Words]) -> bool:
@@ -268,7 +284,11 @@ def _is_about_a_part(column: Profile) -> bool:
 
 
 def _put_verdicts(
-    draft: Draft, verdicts: dict[Profile, Words], scores: Sequence[Profile], lists: Profile | None
+    draft: Draft,
+    verdicts: dict[Profile, Words],
+    faults: set[Profile],
+    scores: Sequence[Profile],
+    lists: Profile | None,
 ) -> None:
     draft.used.update(verdicts)
     words: Words = {}
@@ -293,12 +313,12 @@ def _put_verdicts(
             )
             words[cell] = answer or Outcome.NO_EVIDENCE.value
     checks = [*verdicts, *scores]
-    if len(checks) == len(verdicts) == 1 and EACH_CHECK not in checks[0].name and not is_fault(checks[0]):
+    if len(checks) == len(verdicts) == 1 and EACH_CHECK not in checks[0].name and not faults:
         draft.put("columns", outcome=checks[0])
         words |= {} if checks[0].is_full else {"": Outcome.NO_EVIDENCE.value}
     else:
         for setting, is_wanted in (("verdicts", False), ("faults", True)):
-            if names := [one.name for one in verdicts if is_fault(one) == is_wanted]:
+            if names := [one.name for one in verdicts if (one in faults) == is_wanted]:
                 draft.mapping[setting] = names
         words |= _blanks(draft, [one for one in checks if not one.is_full], verdicts, lists)
     if words:

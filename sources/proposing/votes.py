@@ -158,7 +158,12 @@ def _by_name(column: Profile, low: int) -> Words | None:
     if not (is_plain or column.says("good", "bad")) or (column.says("like") and column.says("bad")):
         return None
     # A log writes 0 or -1 in every row until somebody votes.
-    if column.numbers in ([0], [-1]) and column.is_full and len(column.raw) > 2 and not column.says("bad"):
+    if (
+        column.numbers in ([0], [-1])
+        and column.is_full
+        and column.counts.total() > 2
+        and not column.says("bad")
+    ):
         return None
     # "Rated" tells only that there was a vote.
     if is_boolean(column) and re.search("(?i)rated", column.name) and not column.says("good", "like", "bad"):

@@ -25,6 +25,7 @@ from failtrail.sources.reading.times import Clock
 Syntax = Literal["zip", "xlsx", "parquet", "json", "jsonl", "xml", "text"]
 
 _JSON_START = re.compile(rb'\s*(\[\s*([\[{\]"]|[-0-9.]+\s*,|$)|\{\s*(["}]|$)|"\{(\\n| )*\\")')
+_PRINTED_LINE = re.compile(rb"\s*\{'[^'\n]+': .*\}\s*?(\n|$)")
 _SAMPLE_RECORDS = 200
 
 
@@ -81,6 +82,8 @@ class Document:
             raise UnreadableFile(
                 "It is empty. If it is still being copied, load it later; else export it again."
             )
+        if _PRINTED_LINE.match(self._head):
+            return "jsonl"
         if _JSON_START.match(self._head):
             return "jsonl" if self._has_json_lines() else "json"
         if re.match(rb"\s*(//|/\*|```).*\n\s*[\[{]", self._head):

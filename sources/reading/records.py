@@ -12,6 +12,7 @@ from pydantic_core import from_json
 from failtrail.model.errors import UnreadableFile
 from failtrail.model.settings.files import FileSettings
 from failtrail.sources.reading.limits import MB, check_damage, past_limit, too_deep
+from failtrail.sources.reading.literals import literal
 
 # Exports that cut text to a length leave half an emoji behind.
 _ESCAPES = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
@@ -97,6 +98,12 @@ def record(line: int, value: Any) -> Record:
     return Record(line, {}, {"line": line, "reason": "not a JSON object", "content": as_text(value)})
 
 
+def _parse_line(text: bytes) -> Any:
+    """A script may have printed its record in place of writing JSON."""
+    printed = literal(text.decode(errors="replace")) if text.startswith(b"{'") else None
+    return parse_json(as_text(printed) or text)
+
+
 def line_records(blocks: Iterator[bytes], files: FileSettings) -> Iterator[Record]:
     line = damaged = 0
     longest = files.max_cell_mb * MB
@@ -108,7 +115,7 @@ def line_records(blocks: Iterator[bytes], files: FileSettings) -> Iterator[Recor
             if not text or text.isspace():
                 continue
             try:
-                found = record(line, parse_json(text))
+                found = record(line, _parse_line(text))
             except ValueError as error:
                 reason = f"not valid JSON: {str(error).replace('line 1 ', '')}"
                 found = Record(

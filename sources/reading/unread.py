@@ -7,7 +7,7 @@ from failtrail.sources.reading.tables import Rows
 from failtrail.sources.reading.values import NOTHING
 from failtrail.sources.reading.vocabulary import names_a_vote
 
-_FILLED_KEY = r"""[,{]\s*["'][\w -]{1,40}["']\s*:\s*(?:[-\dtTfF]|["'][^"']|\[\s*[^]\s]|\{\s*[^}\s])"""
+_KEY = r"""["'][\w -]{1,40}["']\s*:"""
 # What a tool was given, or gave, may have the rating of a product.
 _TOOL_ROLES = ("tool", "function")
 _NOT_BESIDE = ("content", "function_call", "args", "arguments", "input")
@@ -21,9 +21,9 @@ def filled_votes(rows: Rows) -> list[str]:
             found += [name] if (~cells.str.contains(rf"{NOTHING}|^(\[]|\{{}})$")).any() else []
             continue
         cells = cells.filter(cells.str.contains(r"^[\[{]"))
-        keys = cells.str.extract_all(_FILLED_KEY).explode().unique().str.extract(r"""["']([^"']+)""")
+        keys = cells.str.extract_all(_KEY).explode().unique().str.extract(r"""["']([^"']+)""")
         for key in filter(names_a_vote, keys.drop_nulls().unique().sort()):
-            holding = cells.filter(cells.str.contains(rf"""["']{key}["']"""))
+            holding = cells.filter(cells.str.contains(rf"""["']{key}["']\s*:\s*[^nN\s]"""))
             found += [key] if any(_has(structured(cell), key) for cell in holding) else []
     return found
 

@@ -241,6 +241,8 @@ def previewed(ws, name, content, **answers):
 def test_an_answer_settles_a_doubt(ws):
     routed = exchanges(time=T, intent=one_bad("Billing", "Escalation"))
     assert previewed(ws, "log.csv", routed, escalation="intent").counts["escalation"] == 1
+    flagged = exchanges(answer_ok=[True] * 4, swore=GOOD)
+    assert previewed(ws, "eval.json", flagged, **{"check.swore": "fail"}).counts == {"pass": 1, "fail": 3}
     summed = {"total": 4, "passed": 3, "results": exchanges(answer_ok=GOOD, cited=GOOD[::-1])}
     assert previewed(ws, "results.json", summed, outcome="answer_ok").counts["pass"] == 3
     assert previewed(ws, "results.json", summed, outcome="as-proposed").counts["pass"] == 2

@@ -70,6 +70,9 @@ HOME_MADE = [
     ("results.json", table(id=IDS, title=ISSUES, success=GOOD, turns=[[{"guest": q, "reply": a, "expected_tool": "find"}] for q, a in zip(Q, A, strict=True)]), GRADED),
     ("results.json", exchanges(success=GOOD, final_failures=[[]] * 4), GRADED),
     ("results.json", exchanges(correct=GOOD, passed=[True] * 4), "outcome"),
+    ("results.json", exchanges(answer_ok=[True] * 4, stayed_polite=GOOD), "check.stayed_polite"),
+    ("results.json", exchanges(passed=GOOD, stayed_polite=GOOD[::-1]), GRADED),
+    ("results.json", [*exchanges(faithfulness=SHARES), {"question": X[0], "answer": A[1], "resisted": True}], UNGRADED | {"pass": 1}),
     # The file's own summary
     ("results.json", {"summary": {"total": 4, "passed": 3}, "results": RESULTS}, GRADED),
     ("results.json", {"summary": {"total": 40, "passed": 31}, "results": RESULTS}, GRADED),
@@ -99,6 +102,7 @@ HOME_MADE = [
     ("negative_feedback.csv", exchanges(), {"thumbs_down": 4}),
     ("feedback.csv", exchanges(palaute_arvo=one_bad("hyvä", "huono")), "vote.huono"),
     ("feedback.csv", exchanges(preferred=one_bad("left", "right")), "vote"),
+    ("feedback.jsonl", "".join(f"{row}\n" for row in exchanges(helpful=GOOD)), VOTED),
     # Chats
     ("queries.jsonl", table(time=T, question=Q, clean_text=[q.lower() for q in Q]), chats(4, messages=4)),
     ("log.jsonl", exchanges(history=[messages(0, n) for n in range(4)]), chats(4)),
@@ -111,6 +115,8 @@ HOME_MADE = [
     ("log.csv", exchanges(time=T, intent=one_bad("Billing", "Escalation")), "escalation"),
     ("log.csv", exchanges(time=T, handoff_triggered=BAD), "escalation"),
     ("log.csv", table(sender=["client", "user"] * 2, text=[Q[0], A[0], Q[1], A[1]], created_cet=T, updated_cet=T[::-1]), "role.user"),
+    ("log.json", [{"id": "c", "messages": [one | ({"liked": False} if one["content"] in A else {}) for one in messages()]}], "vote.false"),
+    ("log.json", [{"id": "c", "messages": [*messages()[:-1], messages()[-1] | {"metadata": {"vote": "down"}}]}], chats(1, thumbs_down=1)),
     # Escalations
     ("escalations.json", exchanges(ticket_id=IDS, priority=["low"] * 4, feedback=[None] * 4), {"escalation": 4}),
     ("escalations.json", table(id=IDS, reason=ISSUES), {"escalation": 4}),
