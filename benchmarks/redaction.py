@@ -14,10 +14,11 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.harness import SHARED, print_table
-from benchmarks.redaction_texts import HARMLESS, PERSONAL, filled_in
+from benchmarks.redaction_texts import HARMLESS, PERSONAL, chat, filled_in
 from benchmarks.texts import public_set
 from failtrail.model.settings.operation import PrivacySettings
 from failtrail.services.name_model import NameModel
+from failtrail.transforms.ingest.redact import MARK
 from failtrail.transforms.ingest.redact.names import NameFinder
 from failtrail.transforms.ingest.redact.redactor import Redactor
 
@@ -98,6 +99,19 @@ def _changed(redact: Redact, texts: list[str]) -> str:
     return f"{changed} of {len(texts):,}, {changed / len(texts):.1%} ({len(texts) / seconds:,.0f} texts a second)"
 
 
+def _in_chat(redact: Redact, texts: list[str]) -> str:
+    """A name is removed when none of its words is left. Any other word that goes counts against its text."""
+    cleaned, _ = redact([filled_in(text) for text in texts])
+    names = removed = damaged = 0
+    for text, after in zip(texts, cleaned, strict=True):
+        left = set(re.findall(r"\w+", re.sub(MARK, " ", after)))
+        for name in re.findall("{(.*?)}", text):
+            names += 1
+            removed += left.isdisjoint(name.split())
+        damaged += not left.issuperset(re.findall(r"\w+", filled_in(text, " ")))
+    return f"{removed} of {names} names removed; {damaged} of {len(texts)} texts lose another word"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--presidio", nargs=2, metavar=("PYTHON", "MODEL"), help="also measure Presidio")
@@ -116,7 +130,16 @@ def main() -> None:
         "ConvAI2": _sampled("samples/signals/convai2/*.jsonl"),
         "Our own": HARMLESS,
     }
-    for title, measure, sets in (("Removed", _removed, _labelled()), ("Changed", _changed, harmless)):
+    halves = {
+        f"{language}, {half}": texts[first::2]
+        for language, texts in chat().items()
+        for first, half in enumerate(("seen half", "unseen half"))
+    }
+    for title, measure, sets in (
+        ("Removed", _removed, _labelled()),
+        ("Changed", _changed, harmless),
+        ("Chat", _in_chat, halves),
+    ):
         rows = [(name, *(measure(tool, texts) for tool in tools.values())) for name, texts in sets.items()]
         print_table([title, *tools], rows)
 

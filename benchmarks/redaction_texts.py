@@ -1,6 +1,7 @@
 """Made-up support texts, model-written and model-labelled. Braces stand around what must be removed."""
 
 import re
+from pathlib import Path
 
 PERSONAL = {
     "names": [
@@ -148,6 +149,15 @@ HARMLESS = [
     "密码忘记了，王者荣耀登录不了",
     "Fish &amp; chips cost 50%25 more, caf\\u00e9 closed",
 ]
+
+
+def chat() -> dict[str, list[str]]:
+    """Messages and replies by language, most of which name nobody."""
+    parts = Path(__file__).with_name("redaction_chat.txt").read_text(encoding="utf-8").split("\n[")[1:]
+    return {
+        title.removesuffix("]"): [line.replace("¶", "\n") for line in lines]
+        for title, *lines in map(str.splitlines, parts)
+    }
 
 
 def filled_in(text: str, value: str = r"\1") -> str:

@@ -11,25 +11,43 @@ NAMING = (
     r"|guest|recipient|(?:wife|husband|son|daughter|mother|father|partner)'s) (?:sur)?name(?:'s| is| was|:)"
     r"|surname(?: is|:)|my names|name's|mrs?\.?|ms\.|mx\.?|dr\.|prof\."
     r"|me llamo|mi nombre es|je m'appelle|mon nom est|ich hei(?:ß|ss)e|mein name ist|mi chiamo|il mio nome è"
-    r"|meu nome é|me chamo|mijn naam is|ik heet|jag heter|jeg hedder|nazywam się|mam na imię|benim adım"
-    r"|nama saya|tên tôi là|меня зовут"
+    r"|meu nome [ée]|me chamo|mijn naam is|ik heet|jag heter|jeg hedder|nazywam się|mam na imię|benim adım"
+    r"|nama saya|mera naa?m|tên tôi là|меня зовут"
 )
 _RELATIONS = (
     "wife|husband|partner|son|daughter|mother|father|mum|mom|dad|brother|sister|friend|colleague|coworker"
     "|boss|manager|neighbour|neighbor|landlord|tenant|fiancee?|girlfriend|boyfriend|aunt|uncle|cousin|child"
+    "|grand(?:son|daughter|mother|father|ma|pa)|nephew|niece|roommate|flatmate"
+    "|hij[oa]|espos[oa]|herman[oa]|filh[oa]|marido|irmão?|ma fille|mon fils|mon mari|ma femme"
+    "|sohn|tochter|bruder|schwester|kollegin|kollege|(?:anak|suami|istri) saya"
 )
 SIGN_OFF = (
-    "regards|sincerely|faithfully|thanks|thank you|thx|cheers|best|wishes|yours|cordialement|saludos"
-    "|atentamente|atenciosamente|grüßen?|gruß|groeten?|saluti"
+    "regards|sincerely|faithfully|thanks|thank you|thx|cheers|best|wishes|yours|cordialement|saludos?"
+    "|atentamente|atenciosamente|grü(?:ß|ss)en?|gruß|groeten?|saluti|gracias|obrigad[oa]|abraços?|merci|danke"
+    "|bien à vous|mfg|terima kasih|salam"
+)
+# Outside English, a word with a capital after one of these is a name.
+TITLES = r"herrn?|frau|madame|monsieur|mme\.?|se[ñn]h?ora?|señorita|sr(?:a|ta)?\.?|bapak|pak|ibu|mbak|kak"
+SPEAKER = "soy|je suis|ich bin|hier ist|sono|sou(?: [oa])?|aqui é(?: [oa])?|ik ben"
+# These are said of people and hardly of anything else, so a given name after one needs no model.
+ADDRESSING = (
+    rf"i am|i'm|im|this is|call me|(?:{_RELATIONS})(?: is|,)?|ms|miss|dr|doctor|{TITLES}"
+    r"|(?:spoke|speak|spoken|speaking|talk|talked|talking|chatted|chatting) (?:to|with)"
+    r"|(?:agent|rep|driver|advisor),?"
+    r"|(?:hi|hello|hey|dear|good (?:morning|afternoon|evening)|hola|hallo|bonjour|bonsoir|salut|olá|oi|halo"
+    rf"|namaste|estimad[oa]|prezad[oa]|lieber?|{SIGN_OFF}),?"
+    rf"|{SPEAKER}|a nombre de|titular es|au nom de|(?:no|em) nome de|atas nama|penerima"
 )
 # After these a name is likely, and the model decides.
 INTRODUCING = (
-    rf"i am|i'm|im|this is|it'?s|holder is|call me|named?(?: is|:)?|called|(?:{_RELATIONS})(?: is|,)?|ms|miss|dr|doctor"
-    r"|(?:spoke|speak|spoken|speaking|talk|talked|talking|chatted) (?:to|with)|ask for|asked for|attn:?"
-    r"|under|name of|behalf of|belongs to|addressed to|signed(?: by)?|(?:agent|rep|driver|advisor),?"
-    rf"|(?:hi|hello|hey|dear|hola|hallo|bonjour|{SIGN_OFF}),?|(?:from|to|cc|nom|nombre|naam):"
-    r"|soy|je suis|ich bin|hier ist|sono|sou|ik ben|herrn?|frau|madame|monsieur|señora?|sra?\."
+    rf"{ADDRESSING}|it'?s|holder is|named?(?: is|:)?|called|ask for|asked for|attn:?"
+    r"|under|name of|behalf of|belongs to|addressed to|signed(?: by)?|(?:from|to|cc|nom|nombre|naam):"
 )
+# Too common to announce a name, but a given name after the first kind, or before the second, is a person.
+BEFORE_A_PERSON = (
+    "tell|told|ask|asked|emailed|phoned|sorry,?|con|com(?: [oa])?|avec|c'est|mit|dengan|oleh|saya|main|bhai"
+)
+AFTER_A_PERSON = "said|says|told|promised|(?:me )?dijo|disse|m'a|bilang|ji|ko|ne|se|ka|ki"
 PARTICLES = _words("van von der den de del della di da dos du la le bin binti bint al el ter ten")
 # Ordinary words that are often names too.
 ALSO_NAMES = _words(
@@ -41,6 +59,19 @@ ALSO_NAMES = _words(
     "penny peter porter price ray reed rich rob robin rose ruby sally sandy shaw sky smith stone sue summer "
     "terry tom tony turner victor violet wade walker ward white will wolf wood young"
 )
+# Short forms and common given names that Faker's lists lack.
+MORE_GIVEN_NAMES = _words(
+    """
+    abby alex andy becky ben beth bill bob cathy chris dan dave deb don greg jake jay jeff jen jenny jess jim
+    joe josh kate katie ken kim liz matt max meg mike nick pam pat pete phil ray rob ron sam steve sue ted tim
+    tom tony vicky will zach chema chuy lupe nacho paco pepe
+    abhishek ajay akash amit anil anjali ankit arun ashok deepak dinesh divya ganesh karthik kavita kiran
+    krishna lakshmi mahesh manish manoj mukesh naveen neha nikhil nisha pooja pradeep prakash rahul raj rajesh
+    rakesh ramesh ravi rohit sachin sandeep sanjay shreya sneha sumit sunil sunita suresh swati vijay vikas
+    vikram vinod vishal ahmad ahmed aisha ali fatima hassan ibrahim karim khalid mehmet mohamed mohammed
+    mustafa omar yusuf agus andi budi dewi eko putri rizky siti sri wahyu wayan
+    """
+)
 # Never a name here, although the tagger's vocabulary has them only with a capital, or not at all.
 NO_NAMES = _words(
     "january february march july september october november december jan feb mar apr jun jul aug sep sept "
@@ -50,7 +81,7 @@ NO_NAMES = _words(
     "madam miss im ive id dont cant wont didnt doesnt isnt refund login logout signup invoice checkout admin "
     "user bot chatbot assistant guest helpdesk wifi username voucher coupon reset unsubscribe null none "
     "je ich meine bonjour hola hallo guten haha wow lol st atm legit unknown anonymous undefined redacted "
-    "misspelled misspelt spelt incorrect invalid frustrated unhappy "
+    "misspelled misspelt spelt incorrect invalid frustrated unhappy asap tbh btw "
 )
 # Assistants, products and firms that bear a person's name.
 PRODUCTS = _words(

@@ -49,6 +49,52 @@ def test_products_places_and_well_known_people_stay(redactor):
     assert redactor.texts(pl.Series(HARMLESS)).to_list() == HARMLESS
 
 
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [
+            "coupon kaam nahi kar raha",
+            "app crash ho raha hai",
+            "Quiero hablar con una persona",
+            "hola necesito ayuda con mi pedido",
+            "Puedes verlo en Ajustes, dentro de Mis Pedidos.",
+            "Hallo, Bestellung storniert, Geld nicht da",
+            "merci quand meme",
+            "Sr. Software Engineer",
+            "halo kak mau tanya pesanan saya",
+        ],
+        [
+            "me llamo {rocio} y no puedo entrar",
+            "Ayer hablé con {Marisol} y me prometió un reembolso",
+            "hable con {javier} la semana pasada",
+            "Hallo Frau {Brandt}, Ihre Erstattung ist unterwegs.",
+            "Ich habe mit {Xaver Oberhuber} gesprochen",
+            "Le dossier de {Ndeye Diop} est incomplet",
+            "Fico no aguardo.\nAbraços,\n{Wellington}",
+            "nama saya {budi} dan akun saya terkunci",
+            "mera naam {diya} hai",
+            "Hi {Mera}, your order shipped",
+            "{Amiga Okoro} placed the order",
+            "{Tejaswini} ne order kiya tha",
+        ],
+        [
+            "this is {priya}",
+            "my son {jake} ordered it",
+            "thanks {tom}",
+            "this is {tanya}, my sim is dead",
+            "{anjali} said it would be free",
+            "thanks will do",
+            "my son will pick it up",
+            "hey don't close the chat",
+        ],
+    ],
+    ids=["words of other languages", "names in other languages", "given names in lower case"],
+)
+def test_only_the_names_go_from_chat(redactor, texts):
+    cleaned = redactor.texts(pl.Series(list(map(filled_in, texts))))
+    assert list(map(blanked, cleaned)) == [filled_in(text, "_") for text in texts]
+
+
 def test_what_one_turn_gives_away_goes_from_the_conversation_and_its_signals(redactor):
     found = json.dumps({"last_name": "Muñoz", "zip": "19122", "note": "电话13812345678"})
     cleaned = contents(redactor, talk("muñoz, 19122", found), {"messages": talk("item 19122")["messages"]})

@@ -3,36 +3,67 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import polars as pl
 
-from failtrail.transforms.ingest.redact.words import LETTER, MISSPELT, WORD, Words
+from failtrail.transforms.ingest.redact import everyday
+from failtrail.transforms.ingest.redact.languages import Language, language_at, signs_of
+from failtrail.transforms.ingest.redact.words import (
+    LETTER,
+    MISSPELT,
+    WORD,
+    Words,
+    folded,
+    is_everyday,
+    is_given_name,
+    is_listed_name,
+    is_telling,
+)
 from failtrail.transforms.language import people
 from failtrail.transforms.language.stopwords import ENGLISH
 
 ARTICLES = ("the", "a", "an", "my", "your", "our")
-LONGEST_PHRASE = 7
+_LONGEST_PHRASE = 7
 _TOKEN = re.compile(
     rf"(?P<other>\[[A-Z]+_[0-9a-f]+\]|https?://[^\s\"]+|\\[nrt]|[{LETTER}]*+[0-9_][{LETTER}0-9_]*"
     rf"|['’][a-z]{{1,2}}\b)|(?P<word>{WORD})|[^ ]"
 )
-# These two are held against the words before a phrase.
+# These are held against the words before a phrase.
 _NAMING = rf"(?:\b|\\n)(?:{people.NAMING}) *$"
 _INTRODUCING = (
     rf"(?:\b|\\n)(?:(?:{people.INTRODUCING}) *|(?:{people.SIGN_OFF})[,!.]?(?:\s|\\n)+-*\s*|(?:name"
     r"|first|last)\\*[\"']: ?\\*[\"'])$"
     r"|(?:\n|[.?!] )[-–—~]+ ?$"
 )
+_ADDRESSING = rf"(?:\b|\\n)(?:(?:{people.ADDRESSING}) *|(?:{people.SIGN_OFF})[,!]?(?:\s|\\n)+)$"
+_TITLE = rf"(?:\b|\\n)(?:{people.TITLES}|m\.) +$"
+_SPEAKER = rf"(?:\b|\\n)(?:{people.SPEAKER}) +$"
+_BEFORE_A_PERSON = rf"(?:\b|\\n)(?:{people.BEFORE_A_PERSON}) +$"
+_AFTER_A_PERSON = re.compile(rf" (?:{people.AFTER_A_PERSON})\b")
 _SPEAKING = re.compile(rf"(?: {WORD})? here\b")
 # As in a mail's header: Chen, Xiaoming <address>.
 _SENDING = re.compile(rf"(?:,? {WORD}){{0,2}}\\?\"? <\[EMAIL_")
 _HOUSE_NUMBER = re.compile(r" +[0-9]{1,3}[a-z]?\b(?![:.][0-9])")
 _BREAKS = frozenset(["\n", "\\n", '"', "{", "}", "|", "\t", "\\"])
 _CONTEXT_WORDS = 6
+# A name that is spoken to, or that introduces its bearer, ends before one of these or a punctuation mark.
+_AFTER_A_NAME = everyday.CONJUNCTIONS | {"and", "from", "here", "again", "i", "bye"}
 
 Tokens = list[re.Match[str]]
 # A sentence's words, and those of them that the tagger is asked about.
 Question = tuple[tuple[str, ...], range]
+
+
+class _Cues(NamedTuple):
+    """What the words before a phrase say of it."""
+
+    is_named: bool
+    is_introduced: bool
+    is_addressed: bool
+    has_title: bool
+    is_speaker: bool
+    is_hinted: bool
 
 
 @dataclass(frozen=True)
@@ -51,6 +82,8 @@ class Mention:
     start: int
     end: int
     is_cued: bool
+    is_hinted: bool
+    language: Language
     found: Found | None = None
 
     @property
@@ -65,6 +98,16 @@ class Mention:
     def is_numbered(self) -> bool:
         last = self.tokens[self.end - 1]
         return bool(_HOUSE_NUMBER.match(last.string, last.end()))
+
+    @property
+    def fills_line(self) -> bool:
+        return self.start > 0 and self.tokens[self.start - 1][0] in ("\n", "\\n") and not self.following
+
+    @property
+    def acts(self) -> bool:
+        """As in "Anjali said"."""
+        last = self.tokens[self.end - 1]
+        return bool(_AFTER_A_PERSON.match(last.string, last.end()))
 
     def quoted(self, first: int, last: int) -> str:
         return self.tokens[first].string[self.tokens[first].start() : self.tokens[last].end()]
@@ -81,10 +124,15 @@ class Mention:
         words = (_as_edited(tokens[at][0], self.start <= at < self.end) for at in range(first, last))
         return tuple(words), range(self.start - first, self.end - first)
 
-    def is_foreign(self, known: Words) -> bool:
-        near = (*self.tokens[max(self.start - 12, 0) : self.start], *self.tokens[self.end : self.end + 12])
-        words = [one[0] for one in near if one["word"] and one[0].islower() and not known.is_proper(one[0])]
-        return len(words) > 1 and 2 * sum(map(known.is_ordinary, words)) <= len(words)
+    @property
+    def following(self) -> str:
+        """The next word, or "" if the phrase ends its clause."""
+        token = self.tokens[self.end][0] if self.end < len(self.tokens) else ""
+        return folded(token) if token.lstrip("'’")[:1].isalpha() else ""
+
+    @property
+    def is_closed(self) -> bool:
+        return not self.following or self.following in _AFTER_A_NAME
 
     def opens_sentence(self) -> bool:
         """As in "Will it arrive?" and "Mark as read", where a capital says nothing."""
@@ -100,55 +148,158 @@ def mentions_in(
     texts: Iterable[str], known: Words, *, introduced_only: bool
 ) -> Iterator[tuple[str, Found | Mention]]:
     """With their texts, the names that need no tagger, and the phrases that do."""
-    starts = [
-        (text, tokens, at)
-        for text in texts
-        for tokens in [list(_TOKEN.finditer(text))]
-        for at, token in enumerate(tokens)
-        if token["word"] and known.may_follow_cue(token[0])
-    ]
+    starts = [start for text in texts for start in _starts_in(text, known)]
     before = (
         pl.Series(
-            [text[max(tokens[at].start() - 40, 0) : tokens[at].start()] for text, tokens, at in starts],
+            [text[max(tokens[at].start() - 40, 0) : tokens[at].start()] for text, tokens, at, _ in starts],
             dtype=pl.String,
         )
         .str.to_lowercase()
         .str.replace_all("’", "'", literal=True)
     )
-    cues = zip(before.str.contains(_NAMING), before.str.contains(_INTRODUCING), strict=True)
+    patterns = (_NAMING, _INTRODUCING, _ADDRESSING, _TITLE, _SPEAKER, _BEFORE_A_PERSON)
+    all_cues = map(_Cues, *(before.str.contains(pattern).to_list() for pattern in patterns))
     last: Mention | None = None
-    for (text, tokens, at), (is_named, is_introduced) in zip(starts, cues, strict=True):
+    for (text, tokens, at, language), cues in zip(starts, all_cues, strict=True):
         if last and last.tokens is tokens and at < last.end:
             continue
         word, word_end = tokens[at][0], tokens[at].end()
-        is_cued = is_introduced or bool(_SPEAKING.match(text, word_end))
-        if not (is_named or is_cued or known.is_suspect(word) or known.is_strange(word)):
+        is_cued = cues.is_introduced or bool(_SPEAKING.match(text, word_end))
+        end = _phrase_end(tokens, at, known, language)
+        is_odd = known.is_suspect(word) or known.is_only_a_given_name(word)
+        if not (
+            cues.is_named or is_cued or cues.has_title or is_odd or (end > at + 1 and known.is_strange(word))
+        ):
             continue
-        mention = Mention(tokens, at, _phrase_end(tokens, at, known), is_cued)
-        if is_named or (known.is_suspect(word) and _SENDING.match(text, word_end)):
+        mention = Mention(tokens, at, end, is_cued, cues.is_hinted, language)
+        if _is_everyday_word(mention, cues, known):
+            continue
+        if language != "english" and not cues.is_named:
+            _drop_unlisted_end(mention)
+        if cues.is_named or (known.is_suspect(word) and _SENDING.match(text, word_end)):
             last = mention
             if mention.end > at + 1 or word not in ENGLISH:
                 yield text, Found("NAME", mention.phrase, True)
+        elif introduced_only and not is_cued:
+            continue
+        elif _is_surely_a_name(mention, cues, known):
+            last = mention
+            yield text, Found("NAME", mention.phrase, is_cued)
+            if language == "english" and not is_cued and known.is_suspect(word):
+                # The tagger's verdict here also counts where nothing hints at the name.
+                yield text, mention
+        elif language != "english" and not _may_be_a_name_outside_english(mention, cues):
+            continue
         elif (is_cued and word not in ENGLISH) or (not introduced_only and _stands_out(mention, known)):
             last = mention
             if mention.end > at + 1 or not _is_plainly_a_thing(mention, known):
                 yield text, mention
 
 
+def _starts_in(text: str, known: Words) -> list[tuple[str, Tokens, int, Language]]:
+    """The words that could begin a name."""
+    tokens = list(_TOKEN.finditer(text))
+    words = [token["word"] or "" for token in tokens]
+    signs = signs_of(words, known)
+    return [
+        (text, tokens, at, language_at(signs, at))
+        for at, word in enumerate(words)
+        if known.may_follow_cue(word)
+    ]
+
+
+def _is_everyday_word(mention: Mention, cues: _Cues, known: Words) -> bool:
+    word = mention.words[0]
+    if mention.language == "english":
+        is_announced = cues.is_named or (mention.is_cued and mention.is_closed)
+        return is_telling(word) and len(mention.words) == 1 and not (is_announced or known.is_proper(word))
+    if word.islower():
+        return is_everyday(word) and not (cues.is_named and mention.is_closed)
+    if is_telling(word):
+        return not cues.is_named
+    return is_everyday(word) and not (cues.is_named or mention.is_cued) and mention.opens_sentence()
+
+
+def _drop_unlisted_end(mention: Mention) -> None:
+    """Outside English nearly every word is unknown, so that is no reason to take it for a surname."""
+    is_whole = len(mention.words) == 2 and (mention.is_closed or is_everyday(mention.following))
+    if mention.words[0].islower() and not is_whole:
+        unlisted = (
+            at
+            for at, word in enumerate(mention.words[1:], mention.start + 1)
+            if not (is_listed_name(word) or word in people.PARTICLES)
+        )
+        mention.end = next(unlisted, mention.end)
+        while len(mention.words) > 1 and mention.words[-1] in people.PARTICLES:
+            mention.end -= 1
+
+
+def _is_surely_a_name(mention: Mention, cues: _Cues, known: Words) -> bool:
+    """The tagger is at its worst in lower case and outside English, where the lists of names step in."""
+    words, is_foreign = mention.words, mention.language != "english"
+    first = words[0]
+    if (
+        is_foreign
+        and cues.has_title
+        and (is_listed_name(first) or (first.istitle() and not known.is_ordinary(first)))
+    ):
+        return True
+    if is_foreign and cues.is_addressed and mention.fills_line and first.istitle() and known.is_proper(first):
+        return True
+    if not is_given_name(first) or not (is_foreign or first.islower()):
+        return False
+    if is_foreign and len(words) > 1 and is_listed_name(words[-1]):
+        return True
+    if known.is_ordinary(first) or first.lower() in people.ALSO_NAMES:
+        return cues.is_addressed and mention.is_closed
+    if cues.is_hinted or mention.acts:
+        return True
+    if known.is_proper(first):
+        # It may be a town or a nation, which the tagger knows.
+        return is_foreign and cues.is_addressed
+    return mention.is_cued or (first.istitle() and not mention.opens_sentence())
+
+
+def _may_be_a_name_outside_english(mention: Mention, cues: _Cues) -> bool:
+    """It needs a capital that only a name would have, a listed name, or a cue and a place where names end."""
+    words, is_german = mention.words, mention.language == "german"
+    if mention.is_cued and mention.is_closed:
+        return True
+    if is_everyday(mention.following) and (
+        cues.has_title or cues.is_speaker or (is_german and mention.is_cued and words[0].istitle())
+    ):
+        return True
+    if words[0].islower():
+        return len(words) > 1 and is_given_name(words[0])
+    if is_given_name(words[0]) or mention.is_numbered:
+        return True
+    if (
+        is_german
+        and mention.start
+        and folded(mention.tokens[mention.start - 1][0]) in everyday.GERMAN_DETERMINERS
+    ):
+        return False
+    is_marked = not (is_german or mention.opens_sentence())
+    return is_marked or len(words) > 1 or mention.acts or (cues.is_hinted and is_listed_name(words[0]))
+
+
 def _stands_out(mention: Mention, known: Words) -> bool:
-    """One strange word in lower case is a slip of the hand; two together in English may be a name."""
+    """One strange word in lower case is a slip of the hand; two together may be a name."""
     words = mention.words
     is_pair = len(words) > 1 and known.is_strange(words[0]) and known.is_strange(words[-1])
-    return known.is_suspect(words[0]) or (is_pair and not mention.is_foreign(known))
+    return known.is_suspect(words[0]) or is_pair
 
 
-def _phrase_end(tokens: Tokens, start: int, known: Words) -> int:
+def _phrase_end(tokens: Tokens, start: int, known: Words, language: Language) -> int:
     is_lower, end = tokens[start][0].islower(), start + 1
-    for at in range(start + 1, min(start + LONGEST_PHRASE, len(tokens))):
+    for at in range(start + 1, min(start + _LONGEST_PHRASE, len(tokens))):
         word = tokens[at][0]
-        is_initial = len(word) == 1 and word.isalpha() and (word.isupper() or word not in "ai")
+        short_words = "ai" if language == "english" else "aeioyàé"
+        is_initial = len(word) == 1 and word.isalpha() and word not in short_words
         if is_initial or word in people.PARTICLES or (word == "." and len(tokens[at - 1][0]) == 1):
             continue
+        if language != "english" and (is_everyday(word) if word.islower() else is_telling(word)):
+            break
         is_titled = word[0].isupper() and word.lower() not in ENGLISH and word.lower() not in people.NO_NAMES
         if not tokens[at]["word"] or not (
             is_titled or (is_lower and word not in ENGLISH and known.may_follow_cue(word))

@@ -13,7 +13,7 @@ import polars as pl
 
 from failtrail.transforms.ingest.redact.mentions import Found, Mention, Question, mentions_in
 from failtrail.transforms.ingest.redact.screen import clues_in
-from failtrail.transforms.ingest.redact.words import MISSPELT, Words
+from failtrail.transforms.ingest.redact.words import MISSPELT, Words, is_everyday, is_given_name
 
 # For each word of a phrase, the chances that it names a person, and a place.
 Chances = list[tuple[float, float]]
@@ -162,6 +162,18 @@ class NameFinder:
         answers = self._asked([one.by_itself() for one in likely])
         return {one for one, chances in zip(likely, answers, strict=True) if min(chances)[0] > 0.9}
 
+    def _names_in_english(self, mentions: list[Mention]) -> set[Mention]:
+        """A sentence in another language tells the tagger little, so it gets a second look in an English one."""
+        foreign = [
+            one
+            for one in mentions
+            if one.language != "english" and one.words[0].istitle()
+            # There it takes any unknown word for a person, so something else must point to one.
+            if (len(one.words) > 1 or one.is_hinted or one.acts) and not is_everyday(one.words[0])
+        ]
+        answers = self._asked([one.by_itself("said") for one in foreign])
+        return {one for one, chances in zip(foreign, answers, strict=True) if max(chances)[0] > 0.9}
+
     def _judge_in_context(self, mentions: list[Mention]) -> None:
         names = {}
         for mention, chances in zip(
@@ -172,7 +184,8 @@ class NameFinder:
                 mention.found = Found("ADDRESS", mention.quoted(mention.start - is_led, mention.end))
             else:
                 names[mention] = self._name_among(mention, chances)
-        plain = self._plain_names([mention for mention, name in names.items() if not name])
+        doubted = [mention for mention, name in names.items() if not name]
+        plain = self._plain_names(doubted) | self._names_in_english(doubted)
         for mention, name in (names | {one: one.phrase for one in plain}).items():
             self._note(mention, name, 1)
             mention.found = Found("NAME", name, mention.is_cued) if name else None
@@ -207,10 +220,13 @@ class NameFinder:
         first, is_single = words[0], len(words) == 1
         is_rare = is_single and not known.is_proper(first)
         if mention.is_cued:
-            return 0.95 if (is_single and known.is_ordinary(first)) or (is_rare and first.islower()) else 0.3
-        if mention.is_foreign(known) and (is_single or first.islower() or mention.opens_sentence()):
-            # In German every noun has a capital, and the tagger knows only English.
-            return 0.9 if any(word.istitle() and known.is_proper(word) for word in words) else 2
+            if is_single and known.is_ordinary(first):
+                return 0.95
+            if is_rare and first.islower():
+                return 0.85 if mention.is_closed else 0.95
+            return 0.3
+        if mention.language != "english" and is_given_name(first):
+            return 0.3
         return 0.9 if first.islower() or is_rare else 0.5
 
     def _is_unheard_of(self, mention: Mention) -> bool:
