@@ -151,6 +151,8 @@ def _failed_stages(db: Reader, day: date) -> list[str]:
         "pull sources",
         "load the inbox",
         "write reports",
+        "delete old reports",
+        "back up",
         "copy to the shared folder",
         "notify",
         "send the heartbeat",

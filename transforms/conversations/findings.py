@@ -13,7 +13,7 @@ VERY_SURE, BEYOND_DOUBT = 0.95, 0.98
 # The chance that will do where something else points the same way, and the least that means anything.
 MAY_BE, HINT = 0.3, 0.05
 # A sentence that is like no example spreads its chances over all kinds, and so names none.
-_NAMED, _NAMED_ANGER = 0.45, 0.55
+_NAMED, _NAMED_ANGER = 0.38, 0.5
 # Cosines of a reply with its question: below the first it is about something else, and from the second it is not.
 ON_SUBJECT, RELATED = 0.2, 0.3
 # The cosine of two wordings of one question.

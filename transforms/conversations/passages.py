@@ -19,10 +19,11 @@ _RELEVANT, _SURELY_RELEVANT = 0.3, 0.45
 # Questions this alike are on one subject. One that draws this share of a passage's uses is what it is for.
 _ALIKE, _HOME_SHARE = 0.4, 0.35
 # So is one wording that keeps drawing it.
-_SAME, _USUAL_USES, _USUAL_SHARE = 0.75, 7, 0.12
+_SAME, _USUAL_USES, _USUAL_SHARE = 0.75, 5, 0.12
 # An answer that mostly fits is stock only if it is misplaced this often.
 _MISPLACED_USES = 15
 _SHORTEST_BYTES = 30
+_ONLY_ASKS = r"(?i)^[^.!。]*[?？]$|^(?:please|kindly) (?:confirm|provide|enter|give|tell|state)\b[^.!]*.$"
 FEWEST_QUESTIONS = 4
 # The mean cosine below which questions are not wordings of one; and the same once users have complained.
 _UNLIKE, _UNLIKE_IF_REPORTED = 0.3, 0.55
@@ -37,7 +38,7 @@ def passage_ids(replies: pl.DataFrame) -> pl.Series:
     routine = pl.max_horizontal(
         "reply_question", "reply_handoff", "reply_stalls", "reply_done", "reply_pleasantry"
     )
-    is_routine = (routine >= 0.5) | pl.col("reply_gist").str.contains("^[^.!。]*[?？]$")
+    is_routine = (routine >= 0.5) | pl.col("reply_gist").str.contains(_ONLY_ASKS)
     could_be = ~is_routine & (pl.col("reply_fault") < REPLY_SURE) & pl.col("is_request")
     # A passage is the same with a pleasantry before or after it.
     passage = pl.col("reply_gist")

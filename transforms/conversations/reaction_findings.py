@@ -6,6 +6,7 @@ from failtrail.model.findings import Sign
 from failtrail.transforms.conversations.findings import (
     BEYOND_DOUBT,
     MAY_BE,
+    ON_SUBJECT,
     RELATED,
     SAME_QUESTION,
     USER_SURE,
@@ -24,13 +25,13 @@ _SURE_IF_ASKED_AGAIN = 0.45
 _APOLOGY_CHARACTERS = 40
 _OWNS_UP = r"(?i)\bmy (?:mistake|bad|fault)|forgive me|\boops"
 # Log odds that a message asks the question again: it and the reply to it are near the question, and this reply
-# is not. They are a logistic regression's, rounded, on made-up and model-labelled support chats.
+# is not. They follow a logistic regression on made-up and model-labelled support chats.
 _ASKING_AGAIN = {
     "sameness": 6,
     "next_relevance": 8,
     "relevance": -12,
     "uptake": -2,
-    "reaction_restates": 12,
+    "reaction_restates": 5,
     # Bad news is an answer, even in few of the question's words.
     "reply_bad_news": -2,
 }
@@ -40,7 +41,8 @@ _ESTIMATES_SLACK = 2.5
 # A message that takes the answer and builds on it.
 _GOES_ON = (
     r"(?i)^\W*(?:(?:and|great|then|y|und|et)\b|(?:yes|yeah)\W+(?:[^b\W]|b[^u]))"
-    r"|\b(?:also|too\W*$|as well|instead|(?:what|how) about|también|auch|aussi)|^(?:那|还有|另外)|呢[？?]?$"
+    r"|\b(?:(?:another|separate|different|next|more) (?:question|thing)|by the way"
+    r"|also|too\W*$|as well|instead|(?:what|how) about|también|auch|aussi)|^(?:那|还有|另外)|呢[？?]?$"
 )
 _REACTIONS = {
     "wrong": Sign.CORRECTED_FACT,
@@ -174,4 +176,5 @@ def _asks_again() -> pl.Expr:
         )
     )
     is_likely = _odds_of_asking_again() > 0
+    is_likely &= pl.max_horizontal("sameness", "next_relevance") >= ON_SUBJECT
     return _could_ask_again() & is_likely & (~is_other_question | (pl.col("reaction_restates") >= 0.5))

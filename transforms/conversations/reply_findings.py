@@ -56,6 +56,7 @@ def in_replies(replies: pl.DataFrame) -> pl.DataFrame:
         & (reply.str.len_chars() <= _LONGEST_NON_ANSWER / 4)
         & (pl.col("reply_no_answer") >= pl.max_horizontal("reply_refusal", "reply_error", 0.5))
         & (pl.max_horizontal("reply_bad_news", "reply_question", "reply_done") < MAY_BE)
+        & (pl.max_horizontal("reply_plain", "reply_greeting") < 0.5)
     )
     # After an answer, it is more likely a caveat.
     is_doubtful = (

@@ -59,7 +59,10 @@ def marked(conversations: pl.DataFrame) -> Iterator[tuple[int, list[Turn]]]:
             tool_failed=(trace == "tool_error")
             | ((role == "tool") & trace.str.starts_with("error"))
             | pl.when(role == "tool").then(text).str.contains(cues.TOOL_FAILED),
-            tool_declined=pl.when(role == "tool").then(text).str.contains(cues.TOOL_DECLINED),
+            tool_declined=pl.when(role == "tool")
+            .then(text)
+            .str.replace_all(cues.NO_ERROR, "")
+            .str.contains(cues.TOOL_DECLINED),
             claims_success=claims_success(by_agent),
             is_particular=by_agent.str.contains("(?i)[0-9]|day|not|n['’]t|non-|[周不没]"),
             asks_for=_slots(pl.col("request"), [asked for asked, _ in cues.SLOTS]),

@@ -181,16 +181,20 @@ SLOTS = (
 # A tool
 TOOL_FAILED = any_of(
     r"^\W*(?:[a-z_.]*(?:error|exception)|fail(?:ed|ure)?|fatal|traceback|timeout|timed out|denied|forbidden|unauthori[sz]ed|(?:http )?[45][0-9][0-9] [a-z]+)(?:$|[^a-z_\"'])",
-    r"[\"'](?:[a-z_]*errors?(?:_?(?:code|message|msg))?|exception|fault)[\"'] ?: ?(?:\[ ?)?(?:[\"'][^\"']|\{ ?[\"']|true|[1-9])|[\"'](?:is_?)?(?:success(?:ful)?|ok|succeeded)[\"'] ?: ?false|[\"'](?:is_?error|failed)[\"'] ?: ?true",
+    r"[\"'](?:[a-z_]*errors?(?:_?(?:code|message|msg))?|err|exception|fault)[\"'] ?: ?(?:\[ ?)?(?:[\"'][^\"']|\{ ?[\"']|true|[1-9])|[\"'](?:is_?)?(?:success(?:ful)?|ok|succeeded)[\"'] ?: ?false|[\"'](?:is_?error|failed)[\"'] ?: ?true",
     r"^\{[^{\[]*[\"'](?:status(?:_?code)?|state|result|outcome|code)[\"'] ?: ?(?:[\"'](?:error|fail[a-z]*|timed?_? ?out|denied|rejected|declined|aborted|失败)[\"']|[45][0-9][0-9][,} ])",
-    # A result that opens by saying that the deed was not done.
-    r"^\{\s*[\"'](?:saved|sent|booked|created|updated|deleted|submitted|applied|completed|done|cancell?ed|processed|accepted)[\"'] ?: ?false",
     r"^[^{\[\n]{0,60}(?:<<(?:failed|declined|rejected|denied|refused|insufficient|could not|unable to|unauthori[sz]ed|error ?[:#0-9])>>|[a-z] error [0-9]|timed out|service unavailable|(?:quota|limit) exceeded|失败|超时|错误|异常|拒绝|不足)[^\n]{0,120}$",
 )
 # A look-up may rightly answer like this, but a change that does was not made.
 TOOL_DECLINED = any_of(
     r"^[^{\[\n]{0,80}<<(?:not (?:permitted|allowed|possible|found|available|supported|eligible|authori[sz]ed)|does(?: not|n't) exist"
-    r"|no such|cannot|can't|invalid|aborted|forbidden|unavailable|deadlock|rolled back)>>[^\n]{0,100}$"
+    r"|no such|cannot|can't|invalid|aborted|forbidden|unavailable|deadlock|roll(?:ed )?back|fail(?:ure)?|fault|error|exception"
+    r"|(?:is|host|server|service) down|exit(?:ed with)? code [1-9]|(?-i:E(?:TIMEDOUT|CONN[A-Z]+|ACCES|PERM|NOENT)))>>[^\n]{0,100}$",
+    # It opens with something like "saved": false.
+    r"^\{\s*[\"'](?:[a-z_]+ed|sent|done|paid)[\"'] ?: ?false",
+)
+NO_ERROR = any_of(
+    "(?:no|without|zero|0) (?:error|fault|fail|exception)[a-z]*|error(?:_?code)? ?[:=] ?(?:none|null|0|false)"
 )
 # An error that finds fault with the call, and so will not pass by itself.
 TOOL_REJECTS = any_of(
