@@ -142,9 +142,9 @@ def _read(kind: str, document: Document, _: Settings) -> Iterator[Batch]:
                 "Its messages are not JSON objects with a role. To load it as it is, run `failtrail map` on it."
             )
         is_first = False
-        if kind == "conversations" and (unread := _beyond_conversations(rows)):
+        if kind == "conversations" and (apart := _replies_apart(rows)):
             raise UnreadableFile(
-                f"It has votes or replies under {unread[0]}, which would be lost without a mapping. "
+                f"Its replies stand under {apart[0]}, and not among its messages. "
                 "To load it with them, run `failtrail map` on it."
             )
         frame = rows.select(**{name: name for name in NATIVE_COLUMNS[kind]})
@@ -156,13 +156,17 @@ def _read(kind: str, document: Document, _: Settings) -> Iterator[Batch]:
             frame = frame.with_columns(occurred_at=pl.when(started.str.contains(_ISO_TIME)).then(started))
         batch = BUILDERS[kind](frame, document.clock)
         batch.refused, batch.columns = rows.refused, table.header
+        if kind == "conversations" and (votes := filled_votes(rows)):
+            batch.notes.append(
+                f"{votes[0]} may hold votes, and was not read. To read it, run `failtrail map` on this file, "
+                "and load it again."
+            )
         yield batch
 
 
-def _beyond_conversations(rows: Rows) -> list[str]:
-    """The filled columns and keys that the native ones have no place for."""
+def _replies_apart(rows: Rows) -> list[str]:
     unanswered = rows.filter(~rows.column("messages").str.contains(_ANSWERED).fill_null(False))
-    return [*filled_votes(rows), *(name for name in _REPLY_NAMES if unanswered.column(name).count())]
+    return [name for name in _REPLY_NAMES if unanswered.column(name).count()]
 
 
 def _has_other_keys(messages: pl.Series) -> bool:

@@ -210,13 +210,13 @@ def test_a_later_file_brings_the_votes_that_the_first_lacked(ws):
     assert list(ws.open().settings.mappings) == ["monday"]
 
 
-def test_votes_in_native_conversations_are_never_loaded_without(ws):
+def test_votes_in_native_conversations_are_named_and_then_read_through_a_mapping(ws):
     said = turns("user", "assistant", "role", "content")
     shop = {"role": "tool", "content": "found", "rating": 5}
     quiet = {"id": 1, "session_id": "s", "messages": [*said[:3], shop, DISLIKED | {"feedback": None}]}
     ws.cli("ingest", ws.write("monday.json", [quiet]))
     voted = ws.write("tuesday.json", [quiet | {"messages": [*said[:3], DISLIKED]}])
-    assert "under feedback" in ws.cli("ingest", voted, code=1).output
+    assert "feedback may hold votes" in ws.cli("ingest", voted).output
     ws.cli("map", voted, "--yes")
     ws.cli("ingest", voted)
     assert ws.sql("SELECT kind, conversation_id FROM signals") == [
