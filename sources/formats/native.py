@@ -28,6 +28,9 @@ _FEEDBACK_LISTS = ("signals", "conversations", "value", "data", "tickets", "issu
 _REPLY_NAMES = ("actual_output", "output", "response")
 _ANSWERED = r'(?i)"role"\s*:\s*"(assistant|ai|bot|agent|model)"'
 _ISO_TIME = r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d"
+UNREAD_VOTES = (
+    " may hold votes, and was not read. To read it, run `failtrail map` on this file, and load it again."
+)
 TOTAL = r"(?i)^((grand )?totals?|sum|average|合计|总计):?$"
 
 
@@ -157,10 +160,7 @@ def _read(kind: str, document: Document, _: Settings) -> Iterator[Batch]:
         batch = BUILDERS[kind](frame, document.clock)
         batch.refused, batch.columns = rows.refused, table.header
         if kind == "conversations" and (votes := filled_votes(rows)):
-            batch.notes.append(
-                f"{votes[0]} may hold votes, and was not read. To read it, run `failtrail map` on this file, "
-                "and load it again."
-            )
+            batch.notes.append(votes[0] + UNREAD_VOTES)
         yield batch
 
 
