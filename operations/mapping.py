@@ -20,7 +20,7 @@ from failtrail.model.settings.files import Mapping
 from failtrail.model.workspace import Workspace
 from failtrail.operations.settings_file import editing_settings, subtable
 from failtrail.sources import proposing, registry
-from failtrail.sources.formats.native import UNREAD_VOTES
+from failtrail.sources.formats.native import UNREAD_SIGNALS
 from failtrail.sources.mappings import needed_columns
 from failtrail.sources.reading.results import number
 from failtrail.transforms.ingest.identity import Identifier
@@ -94,11 +94,11 @@ def _is_read_well(workspace: Workspace, path: Path, known: str, proposal: Propos
         return False
     try:
         today = preview_mapping(workspace, path, Proposal(known))
-        leaves_votes = any(note.endswith(UNREAD_VOTES) for note in today.notes)
+        leaves_signals = any(note.endswith(UNREAD_SIGNALS) for note in today.notes)
         if not proposal.mapping:
-            return not leaves_votes and (not today.quarantined or (not mapping and today.is_sound))
+            return not leaves_signals and (not today.quarantined or (not mapping and today.is_sound))
         then = preview_mapping(workspace, path, proposal)
-        if leaves_votes and today.counts != then.counts:
+        if leaves_signals and today.counts != then.counts:
             return False
         texts = [{"actual", "expected"}.intersection(*one.rows.get("results", [{}])) for one in (today, then)]
         return today.quarantined <= then.quarantined and (bool(mapping) or not texts[0] < texts[1])

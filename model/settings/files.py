@@ -37,7 +37,9 @@ REQUIRED_COLUMNS = {
 }
 IGNORE = "ignore"
 # What a chat log's mapping may say of each message, or of each exchange of question and reply.
-TurnField = Literal["role", "text", "question", "reply", "id", "time", "position", "vote", "comment"]
+TurnField = Literal[
+    "role", "text", "question", "reply", "id", "time", "position", "vote", "comment", "escalation"
+]
 ROLES = ("user", "assistant", "system", "tool")
 
 

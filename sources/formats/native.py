@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from failtrail.model.batch import CONVERSATIONS, RUN_LABEL_COLUMNS, RUNS, SIGNALS, Batch
+from failtrail.model.batch import CONVERSATIONS, IGNORED, RUN_LABEL_COLUMNS, RUNS, SIGNALS, Batch
 from failtrail.model.enums import Kind, RunStatus
 from failtrail.model.errors import UnreadableFile
 from failtrail.model.settings import Settings
@@ -20,7 +20,7 @@ from failtrail.sources.reading.messages import chat_messages, conversation_frame
 from failtrail.sources.reading.records import as_text, embedded
 from failtrail.sources.reading.tables import Rows, Table
 from failtrail.sources.reading.times import Clock
-from failtrail.sources.reading.unread import filled_votes
+from failtrail.sources.reading.unread import filled_votes, raised_escalations
 
 SOURCE = "native"
 
@@ -28,8 +28,9 @@ _FEEDBACK_LISTS = ("signals", "conversations", "value", "data", "tickets", "issu
 _REPLY_NAMES = ("actual_output", "output", "response")
 _ANSWERED = r'(?i)"role"\s*:\s*"(assistant|ai|bot|agent|model)"'
 _ISO_TIME = r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d"
-UNREAD_VOTES = (
-    " may hold votes, and was not read. To read it, run `failtrail map` on this file, and load it again."
+UNREAD_SIGNALS = (
+    " may hold votes or escalations, and was not read. "
+    "To read it, run `failtrail map` on this file, and load it again."
 )
 TOTAL = r"(?i)^((grand )?totals?|sum|average|合计|总计):?$"
 
@@ -107,14 +108,26 @@ def _conversations(frame: pl.DataFrame, clock: Clock) -> Batch:
 
 
 def conversations_batch(frame: pl.DataFrame) -> Batch:
-    """Typed conversations, and a signal for each that ended in an escalation."""
+    """Typed conversations, and a signal for each that ended in an escalation.
+
+    One without messages is a window that was opened and not used, unless it was escalated: then somebody was there.
+    """
     frame = frame.with_columns(pl.col("outcome").str.to_lowercase())
     first_sent = pl.col("messages").list.eval(pl.element().struct["sent_at"]).list.min()
     frame = CONVERSATIONS.conform(frame).with_columns(pl.col("occurred_at").fill_null(first_sent))
     is_escalated = values.keywords(frame["outcome"], values.KINDS) == Kind.ESCALATION.value
-    escalated = frame.filter(is_escalated, pl.col("problem").is_null(), pl.col("source_id").is_not_null())
-    signals = SIGNALS.frame(_escalation(row) for row in escalated.iter_rows(named=True))
-    return Batch(SOURCE, conversations=frame, signals=signals, is_undated=True)
+    is_sound = frame["problem"].is_null()
+    is_signal = is_escalated.fill_null(False) & is_sound & frame["source_id"].is_not_null()
+    signals = SIGNALS.frame(_escalation(row) for row in frame.filter(is_signal).iter_rows(named=True))
+    is_unused = (frame["messages"].list.len().fill_null(0) == 0) & is_sound & ~is_signal
+    unused = frame.filter(is_unused).select("line", reason=pl.lit("a conversation without messages"))
+    return Batch(
+        SOURCE,
+        conversations=frame.filter(~is_unused),
+        signals=signals,
+        ignored=IGNORED.conform(unused),
+        is_undated=True,
+    )
 
 
 def _escalation(conversation: dict[str, Any]) -> dict[str, Any]:
@@ -159,8 +172,8 @@ def _read(kind: str, document: Document, _: Settings) -> Iterator[Batch]:
             frame = frame.with_columns(occurred_at=pl.when(started.str.contains(_ISO_TIME)).then(started))
         batch = BUILDERS[kind](frame, document.clock)
         batch.refused, batch.columns = rows.refused, table.header
-        if kind == "conversations" and (votes := filled_votes(rows)):
-            batch.notes.append(votes[0] + UNREAD_VOTES)
+        if kind == "conversations" and (unread := [*filled_votes(rows), *raised_escalations(rows)]):
+            batch.notes.append(unread[0] + UNREAD_SIGNALS)
         yield batch
 
 

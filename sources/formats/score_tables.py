@@ -8,7 +8,7 @@ from functools import partial
 import polars as pl
 
 from failtrail.model.batch import Batch
-from failtrail.model.enums import Evidence, Kind
+from failtrail.model.enums import Evidence, Kind, Outcome
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading import values
@@ -57,6 +57,7 @@ _NO_SCORE = re.compile(
 _HOLDS_SCORES = re.compile("(scores|metrics|ragas)$")
 _VERDICT = re.compile("(pass|passed|correct|success|verdict)$")
 _OVERALL = re.compile("(overall|final|is|test)?(pass|passed|passfail|verdict|result|status)")
+_OWN_TO_RAGAS = ("user_input", "retrieved_contexts", "contexts")
 _VOTES = ("feedback", "user_feedback", "vote", "rating", "thumbs")
 _CHECKING = {"found", "quality", "context"}
 _LONGEST_LABEL = 30
@@ -160,6 +161,10 @@ def _read(format: str, document: Document, settings: Settings) -> Iterator[Batch
 
     alternatives = {name: _alternatives(format, name, cells) for name in graders}
     is_decided = any(_OVERALL.fullmatch(header_key(name)) for name in graders)
+    # Ragas and Azure put every row to every grader, so that a blank is a breakdown. A script may pass rows over.
+    is_home_made = format == "ragas" and not table.has(_OWN_TO_RAGAS)
+    deciding = [cells[name] for name in graders if name not in settings.gate.measurements]
+    has_replies = rows.column(_SAMPLE["actual"]).count() > 0
 
     def trial(row: Row) -> Row:
         checks = []
@@ -172,6 +177,11 @@ def _read(format: str, document: Document, settings: Settings) -> Iterator[Batch
             is_label = results.has_labels(name) or (score is None and cell not in (None, "-1", "-1.0"))
             check = results.labelled(name, cell) if is_label else results.scored(name, score)
             checks.append(check | {"evidence": Evidence.TOOL_CALL if "tool_call" in name else Evidence.REPLY})
+        has_crashed = has_replies and not row["actual"]
+        if is_home_made and not has_crashed and all(column[row["place"]] is None for column in deciding):
+            checks = [
+                c | {"outcome": Outcome.NO_EVIDENCE} if c["outcome"] == Outcome.ERROR else c for c in checks
+            ]
         return _sample(row) | {"checks": decided_by_verdicts(checks) if is_decided else checks}
 
     samples = rows.select(**_SAMPLE, agent_version=arm or ()).with_row_index("place")

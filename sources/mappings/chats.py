@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from failtrail.model.batch import IGNORED, REFUSED, SIGNALS, Batch
+from failtrail.model.batch import REFUSED, SIGNALS, Batch
 from failtrail.model.enums import Kind
 from failtrail.model.settings.files import IGNORE, ROLES, Mapping, TurnField
 from failtrail.sources.formats import native
@@ -57,6 +57,7 @@ class Turn:
     position: float | None = None
     vote: str | None = None
     comment: str | None = None
+    escalation: bool | None = None
 
 
 class ChatReader:
@@ -87,12 +88,16 @@ class ChatReader:
             for name in ("kind", "comment")
             if name not in self._mapping.columns
         )
-        chats = chats.with_columns(values.keywords(chats["kind"], values.KINDS))
+        is_escalated = pl.int_range(pl.len()).is_in([turn.chat for turn in turns if turn.escalation])
+        chats = chats.with_columns(
+            values.keywords(chats["kind"], values.KINDS),
+            outcome=pl.when(is_escalated).then(pl.lit("escalated")).otherwise("outcome"),
+        )
         starts, chats = chats["occurred_at"], typed(chats.drop("messages", "reply"), self._clock)
         built: list[dict[str, Any]] = []
         signals: list[dict[str, Any]] = []
         for place, chat in enumerate(chats.iter_rows(named=True)):
-            own = _in_order(by_chat.get(place, []))
+            own = _in_order([turn for turn in by_chat.get(place, []) if turn.role != IGNORE])
             if unknown := [turn.line for turn in own if "role" in self._fields and turn.role not in ROLES]:
                 reason = f"a message's role is not known; add it to mappings.{self._name}.values.role"
                 refused += [{"line": line, "reason": reason} for line in dict.fromkeys(unknown)]
@@ -111,14 +116,11 @@ class ChatReader:
                 signals += _votes(chat, messages, [turn for turn, _ in said])
             built.append({"messages": messages or None, "source_id": chat["source_id"]})
         chats = chats.with_columns(conversation_frame(built).select("messages", "source_id"))
-        batch = native.conversations_batch(chats.filter(pl.col("messages").is_not_null()))
+        is_refused = pl.col("messages").is_null() & pl.col("line").is_in([row["line"] for row in refused])
+        batch = native.conversations_batch(chats.filter(~is_refused))
         assert batch.signals is not None
         batch.signals = pl.concat([batch.signals, SIGNALS.frame(signals)])
         batch.refused = REFUSED.frame(refused)
-        empty = chats.filter(pl.col("messages").is_null()).join(batch.refused, on="line", how="anti")
-        batch.ignored = IGNORED.conform(
-            empty.select("line", reason=pl.lit("a conversation without messages"))
-        )
         if frame.height > chats.height:
             batch.notes.append(
                 f"Its {frame.height:,} rows are joined into conversations, and those are counted."
@@ -183,7 +185,7 @@ class ChatReader:
         return cells
 
     def _filled(self, turns: list[Turn], cells: dict[TurnField, pl.Series]) -> list[Turn]:
-        """The turns with their fields typed, but for those whose role is to be ignored."""
+        """The turns with their fields typed."""
         columns: dict[str, pl.Series] = {**cells}  # type: ignore[dict-item]
         for field, words in (("role", _ROLE_WORDS), ("vote", values.KINDS)):
             if field in columns:
@@ -195,10 +197,15 @@ class ChatReader:
             )
         if "position" in columns:
             columns["position"] = values.numbers(columns["position"])
+        if "escalation" in columns:
+            # A flag, or a status of which one value says so.
+            flags = columns["escalation"]
+            is_said = values.keywords(flags, values.KINDS) == Kind.ESCALATION.value
+            columns["escalation"] = values.booleans(flags).fill_null(is_said)
         for field, column in columns.items():
             for turn, value in zip(turns, column.to_list(), strict=True):
                 setattr(turn, field, value)
-        return [turn for turn in turns if turn.role != IGNORE]
+        return turns
 
     def _made_id(self, messages: list[Message], start: str | None) -> str:
         """From its start, so that it may grow; without a time, from all that was said."""

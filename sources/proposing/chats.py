@@ -93,7 +93,7 @@ def _propose_listed(draft: Draft, columns: Sequence[Profile], listed: Listed) ->
     if rating:
         draft.put("columns", kind=rating, comment=find_comment(draft, columns, rating))
         draft.translate("kind", words)
-    _put_escalations(draft, columns)
+    _put_escalations(draft, columns, listed.turns)
     put_circumstances(draft, columns)
 
 
@@ -105,10 +105,18 @@ def _names_each(ids: Profile, chats: Profile) -> bool:
     return all(name != other or later.startswith(chat) for (name, chat), (other, later) in pairwise(saves))
 
 
-def _put_escalations(draft: Draft, columns: Sequence[Profile]) -> None:
-    free = draft.free(columns)
-    is_answered = "escalation" in draft.answers
-    found = draft.pick("escalation", columns, []) if is_answered else draft.take(escalations(free))
+def _put_escalations(draft: Draft, columns: Sequence[Profile], turns: Sequence[Profile] = ()) -> None:
+    """`turns` are the keys of the messages, where a cell holds a conversation."""
+    if is_answered := "escalation" in draft.answers:
+        found = draft.pick("escalation", [*columns, *turns], [])
+    else:
+        found = draft.take(escalations(draft.free([*columns, *turns])))
+    # A conversation's status may have moved on since one of its messages was flagged.
+    flag = found if found in turns or is_answered else draft.take(escalations(draft.free(turns)))
+    if flag in turns:
+        draft.put("turns", escalation=flag)
+    if found in turns:
+        return
     if found:
         draft.put("columns", outcome=found)
         draft.translate("outcome", escalation_words(found) or both_truths(found, ESCALATED, ""))

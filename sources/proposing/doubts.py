@@ -31,8 +31,10 @@ def raise_doubts(
         found += [] if "role" in own or turns else _grades(draft, columns)
         found += [one for one in draft.free(columns) if _may_judge(one) and not own.get("vote")]
         _doubt(draft, "into", "unread_grades", found, kinds)
-    if kind == "chats" and not (given.get("outcome") or draft.mapping.get("constants")):
-        found = [one for one in draft.free(columns) if _has_escalations(one)]
+    if kind == "chats" and not (
+        given.get("outcome") or own.get("escalation") or draft.mapping.get("constants")
+    ):
+        found = [one for one in draft.free([*columns, *turns]) if _has_escalations(one)]
         _doubt(draft, "escalation", "unread_escalations", found, [*(one.name for one in found), NONE])
     is_escalations = draft.mapping.get("constants", {}).get("kind") == Kind.ESCALATION
     if kind in ("chats", "feedback") and not (own.get("vote") or given.get("kind") or is_escalations):

@@ -106,7 +106,7 @@ class Profile:
     @cached_property
     def numbers(self) -> list[float]:
         """Its distinct numbers; none unless nearly all of its cells are numbers."""
-        if self.share(r"[-+−]?[\d.,]+([eE][-+]?\d+)?\s?(%|/(5|10|100))?$") < 0.5:
+        if self.share(r"[-+−]?[\d.,]+([eE][-+]?\d+)?\s?(%|/\s?\d{1,3})?$") < 0.5:
             return []
         found = values.numbers(pl.Series(list(self.counts), dtype=pl.String))
         held = sum(

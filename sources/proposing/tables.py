@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 
 from failtrail.model.enums import Kind
+from failtrail.model.settings.files import IGNORE
+from failtrail.sources.mappings.columns import OTHERWISE
 from failtrail.sources.proposing.draft import (
     EXPECTED,
     EXPLANATION,
@@ -22,8 +24,8 @@ from failtrail.sources.proposing.fields import (
 )
 from failtrail.sources.proposing.profiles import Profile
 from failtrail.sources.proposing.speakers import Listed
-from failtrail.sources.proposing.votes import find_votes
-from failtrail.sources.reading.vocabulary import UNKNOWN
+from failtrail.sources.proposing.votes import DOWN, UP, find_votes
+from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings, names_a_vote
 
 _NO_TICKET_TEXT = "id time measure category success priority resolution name email"
 SUBJECT = Sought("subject", "subject", _NO_TICKET_TEXT, lambda column: column.is_text, asks=False)
@@ -155,3 +157,40 @@ def propose_tickets(draft: Draft, columns: Sequence[Profile], listed: Sequence[L
         "columns", correction=draft.find(_RESOLUTION, columns), conversation_id=draft.find(SESSION, columns)
     )
     put_circumstances(draft, columns)
+    _tell_feedback_apart(draft, columns)
+
+
+def _tell_feedback_apart(draft: Draft, columns: Sequence[Profile]) -> None:
+    """A script may write its users' feedback into its log of tickets. Only they can say what such rows mean."""
+    for column in draft.free(columns):
+        if not (others := _feedback_sorts(column, columns)):
+            continue
+        choices = [Kind.TICKET.value, Kind.COMMENT.value, DOWN, UP, IGNORE]
+        words = {
+            cell: draft.ask(f"kind.{cell}", "not_a_ticket", choices, column=column.name, value=cell) or IGNORE
+            for cell in others
+        }
+        draft.put("columns", kind=draft.take(column))
+        draft.translate("kind", words | {OTHERWISE: Kind.TICKET.value})
+        return
+
+
+def _feedback_sorts(column: Profile, columns: Sequence[Profile]) -> list[str]:
+    """The values that mark rows as feedback. "Feedback" may also be a sort of ticket, with all that a ticket has."""
+    if column.says("vote", "rating") or not column.is_text or (column.is_prose and not column.has_few_values):
+        return []
+    named = [cell for cell in column.sample if names_a_vote(cell) or cell_meanings(cell) & {"up", "down"}]
+    tickets = [place for place, cell in enumerate(column.cells) if cell not in named]
+    if not (named and tickets):
+        return []
+    if any(cell.lower() == Kind.TICKET for cell in column.sample):
+        return named
+    usual = [one for one in columns if sum(bool(one.cells[at]) for at in tickets) >= 0.9 * len(tickets)]
+    return [
+        cell
+        for cell in named
+        if any(
+            not any(own for own, sort in zip(one.cells, column.cells, strict=True) if sort == cell)
+            for one in usual
+        )
+    ]

@@ -13,7 +13,7 @@ from failtrail.sources.mappings.columns import OTHERWISE
 from failtrail.sources.proposing.draft import Draft
 from failtrail.sources.proposing.profiles import Profile, is_of_feedback
 from failtrail.sources.reading.nested import KEY
-from failtrail.sources.reading.values import KINDS, keyword_key, keywords
+from failtrail.sources.reading.values import KINDS, OUT_OF, keyword_key, keywords
 from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings
 
 DOWN, UP = Kind.THUMBS_DOWN.value, Kind.THUMBS_UP.value
@@ -25,6 +25,7 @@ _ENDINGS = ("success", "verdict", "resolution", "session")
 _FEEDBACK = ("vote", "rating", "good", "like", "bad")
 NO_JUDGEMENT = ("id", "measure", "position", "context", "version")
 _FIVE = re.compile(r"(?i)star|csat|1\D{1,4}5|(/ ?|of )5")
+_HAPPENED = re.compile(r"(?i)[ _-]?(triggered|occurred|happened)$")
 
 Words = dict[str, str]
 
@@ -86,6 +87,8 @@ def _on_five(stars: float, low: int) -> str:
 def _scale(column: Profile, low: int) -> Words | None:
     """Whole numbers of which more is better, if they show where their scale ends."""
     numbers = set(column.numbers)
+    if column.share(OUT_OF) == 1:
+        return _out_of(column, low)
     if numbers <= {-1, 0, 1} and -1 in numbers:
         return {"-1": DOWN, "0": NO_VOTE, "1": UP}
     is_of_ten = bool(re.search(r"(?i)(?<!\d)10\b|nps", column.name))
@@ -94,9 +97,27 @@ def _scale(column: Profile, low: int) -> Words | None:
     if numbers <= {n / 2 for n in range(11)} and not is_of_ten and (shows_five or _FIVE.search(column.name)):
         return {f"{stars:g}": _on_five(stars, low) for stars in sorted(numbers.union(range(1, 6)))}
     if numbers <= set(range(11)) and (is_of_ten or max(numbers) >= 8):
-        most_down, least_up = (6, 9) if re.search("(?i)nps|recommend", column.name) else (4, 7)
-        return {str(n): DOWN if n <= most_down else UP if n >= least_up else NO_VOTE for n in range(11)}
+        return {str(n): _on_ten(n, column) for n in range(11)}
     return None
+
+
+def _on_ten(mark: float, column: Profile) -> str:
+    most_down, least_up = (6, 9) if re.search("(?i)nps|recommend", column.name) else (4, 7)
+    return DOWN if mark <= most_down else UP if mark >= least_up else NO_VOTE
+
+
+def _out_of(column: Profile, low: int) -> Words:
+    """Marks that state their scale, as 8/10 does, with the whole marks that this file happens to lack."""
+    marks = {
+        cell: (float(found[1].replace(",", ".")), int(found[2]))
+        for cell in column.counts
+        if (found := re.match(OUT_OF, cell))
+    }
+    marks |= {f"{n}/{most}": (n, most) for _, most in marks.values() if most <= 20 for n in range(most + 1)}
+    return {
+        cell: _on_five(mark, low) if most == 5 else _on_ten(10 * mark / most, column)
+        for cell, (mark, most) in marks.items()
+    }
 
 
 def vote_words(column: Profile, low: int, *, is_on_replies: bool = False) -> Words | None:
@@ -224,7 +245,8 @@ def escalations(columns: Sequence[Profile]) -> Profile | None:
     """The column whose name leaves no doubt that it says whether a person took over."""
     for column in columns:
         names = ("escalation", "user", "bot") if is_boolean(column) else _ENDINGS
-        if column.says_only(*names) and escalation_words(column):
+        plain = replace(column, name=_HAPPENED.sub("", column.name))
+        if plain.says_only(*names) and escalation_words(column):
             return column
     return None
 

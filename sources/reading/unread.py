@@ -1,11 +1,12 @@
-"""Finds votes in a chat log that is about to be read without them."""
+"""Finds votes and escalations in a chat log that is about to be read without them."""
 
 from typing import Any
 
+from failtrail.model.enums import Kind
 from failtrail.sources.reading.reprs import structured
 from failtrail.sources.reading.tables import Rows
-from failtrail.sources.reading.values import NOTHING
-from failtrail.sources.reading.vocabulary import names_a_vote
+from failtrail.sources.reading.values import KINDS, NOTHING, booleans, keywords
+from failtrail.sources.reading.vocabulary import name_meanings, names_a_vote
 
 _KEY = r"""["'][\w -]{1,40}["']\s*:"""
 # What a tool was given, or gave, may have the rating of a product.
@@ -26,6 +27,22 @@ def filled_votes(rows: Rows) -> list[str]:
             holding = cells.filter(cells.str.contains(rf"""["']{key}["']\s*:\s*[^nN\s]"""))
             found += [key] if any(_has(structured(cell), key) for cell in holding) else []
     return found
+
+
+def raised_escalations(rows: Rows) -> list[str]:
+    """The columns, and keys of messages, that flag an escalation which the outcome does not state."""
+    rows = rows.filter(keywords(rows.column("outcome"), KINDS).ne_missing(Kind.ESCALATION.value))
+    raised = rows.column("messages").str.extract_all(rf"{_KEY}\s*[tT]rue").explode().unique()
+    keys = raised.str.extract(r"""["']([^"']+)""").drop_nulls().sort()
+    columns = (
+        name for name in filter(_names_an_escalation, rows.header) if booleans(rows.column(name)).any()
+    )
+    return [*columns, *filter(_names_an_escalation, keys)]
+
+
+def _names_an_escalation(name: str) -> bool:
+    meanings = set[str]().union(*name_meanings(name))
+    return "escalation" in meanings and not meanings & {"expected", "not"}
 
 
 def _has(value: Any, key: str) -> bool:

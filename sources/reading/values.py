@@ -10,6 +10,8 @@ from failtrail.sources.reading.tables import header_key
 
 # What spreadsheets and scripts write where there is no value.
 NOTHING = r"(?i)^(|-+|–|—|n/?a|nan|nat|null|none|#n/a|#[a-z/0]+[!?])$"
+# A mark and the most that it could have been, as in 3/4. A leading zero is a date's.
+OUT_OF = r"^((?:0|[1-9][0-9]*)(?:[.,][0-9]+)?) ?/ ?([1-9][0-9]{0,2})$"
 
 
 def spellings(words: Mapping[str, str]) -> dict[str, str]:
@@ -70,9 +72,8 @@ def booleans(values: pl.Series) -> pl.Series:
 def numbers(values: pl.Series) -> pl.Series:
     """Null for what is no finite number, and for 1,234 unless its column shows what a comma means."""
     text = values.str.normalize("NFKC").str.replace_all(r"[\s'’%$€£¥]", "").str.replace("−", "-")
-    # Marks that are all out of the same number, as in 4/5.
-    if text.str.extract(r"^[0-9.,]+/(5|10|100)$").drop_nulls().n_unique() == 1:
-        text = text.str.replace(r"/(5|10|100)$", "")
+    if text.str.contains("/", literal=True).any():
+        text = _without_scales(text)
     is_decimal = text.str.contains(r"^[-+]?([0-9]*|[0-9]{1,3}(\.[0-9]{3})+),[0-9]+([eE][-+]?[0-9]+)?$")
     is_grouped = text.str.contains(r"^[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?$")
     has_commas = (is_decimal & ~is_grouped).any()
@@ -88,8 +89,20 @@ def numbers(values: pl.Series) -> pl.Series:
     return pl.select(pl.when(plain.is_finite()).then(plain).alias(values.name)).to_series()
 
 
+def _without_scales(text: pl.Series) -> pl.Series:
+    """Marks that are all on one usual scale stay marks, so 4/5 is 4. Others are shares, so 3/4 is 0.75."""
+    mark = text.str.extract(OUT_OF, 1).str.replace(",", ".").cast(pl.Float64)
+    most = text.str.extract(OUT_OF, 2).cast(pl.Float64)
+    if most.drop_nulls().unique().to_list() in ([5], [10], [100]):
+        return mark.cast(pl.String).fill_null(text)
+    return pl.select(
+        pl.when(mark <= most).then((mark / most).cast(pl.String)).otherwise(text).alias(text.name)
+    ).to_series()
+
+
 def integers(values: pl.Series) -> pl.Series:
-    found = numbers(values.str.replace_all(r",([0-9]{3})\b", "$1"))
+    # Trial 2/3 is the second.
+    found = numbers(values.str.replace(OUT_OF, "$1").str.replace_all(r",([0-9]{3})\b", "$1"))
     return pl.select(pl.when(found == found.round()).then(found.cast(pl.Int64, strict=False))).to_series()
 
 

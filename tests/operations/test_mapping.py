@@ -248,6 +248,45 @@ def test_an_answer_settles_a_doubt(ws):
     assert previewed(ws, "results.json", summed, outcome="as-proposed").counts["pass"] == 2
 
 
+def test_feedback_among_tickets_is_asked_about_but_a_ticket_about_feedback_is_not(ws):
+    log = "message,intent,priority\nMy lamp came broken,delivery,high\nI was billed twice,,low\n{}\n"
+    mixed = log.format("That fixed it for me,feedback,")
+    assert [one.key for one in propose_mapping(ws.open(), ws.write("tickets.csv", mixed)).needed] == [
+        "kind.feedback"
+    ]
+    assert previewed(ws, "tickets.csv", mixed, **{"kind.feedback": "ignore"}).counts == {"ticket": 2}
+    assert previewed(ws, "tickets.csv", mixed, **{"kind.feedback": "thumbs_up"}).counts == {
+        "ticket": 2,
+        "thumbs_up": 1,
+    }
+    assert previewed(ws, "tickets.csv", log.format("Your app is too slow,feedback,low")).counts == {
+        "ticket": 3
+    }
+
+
+def test_an_escalation_flag_on_a_message_is_named_and_then_read(ws):
+    def chats(flag):
+        said = turns("user", "assistant", "role", "content")
+        return [{"id": f"c{n}", "messages": [*said[:3], said[3] | {flag: n == 1}]} for n in range(3)]
+
+    _, (batch,) = registry.read(ws.write("chats.json", chats("handoffTriggered")), ws.open().settings)
+    assert "handoffTriggered may hold votes or escalations" in batch.notes[0]
+    counts = {"conversations": 3, "messages": 12, "escalation": 1}
+    assert previewed(ws, "chats.json", chats("handoffTriggered")).counts == counts
+    unsure = propose_mapping(ws.open(), ws.write("chats.json", chats("handoffOffered")))
+    assert [one.key for one in unsure.needed] == ["escalation"]
+    assert previewed(ws, "chats.json", chats("handoffOffered"), escalation="handoffOffered").counts == counts
+
+
+@pytest.mark.parametrize("marks", [("8/10", "3/10"), ("3/4", "1/4"), ("3/4", "2/10")])
+def test_marks_that_state_their_scale_are_votes_or_scores(ws, marks):
+    assert previewed(ws, "feedback.csv", rows("question,answer,rating", *marks)).counts == BOTH
+    threshold = "7" if marks[0] == "8/10" else "0.7"
+    assert (
+        previewed(ws, "eval.csv", rows("question,answer,score", *marks), threshold=threshold).counts == GRADED
+    )
+
+
 def test_each_text_is_stored_as_what_it_is(ws):
     ticket = previewed(ws, "tickets.csv", table(description=Q, bot_answer=A)).rows["signals"][0]
     assert (ticket["comment"], ticket["agent_response"]) == (Q[0], A[0])

@@ -54,6 +54,13 @@ def test_a_verdict_or_score_counts_wherever_its_column_stands(load):
     assert column(rows, "outcome") == ["fail", "fail", "pass"]
 
 
+@pytest.mark.parametrize(("asked", "blank"), [("question", "no_evidence"), ("user_input", "error")])
+def test_a_row_that_a_script_did_not_grade_is_no_evidence(load, asked, blank):
+    content = f"{asked},answer,faithfulness,answer_relevancy\nLeave?,Ten,1,1\nPay?,Friday,,\nSick?,Call,1,\nDesk?,,,\n"
+    found = load(content, settings='gate.thresholds."*" = 0.7').results
+    assert column(found, "outcome") == ["pass", "pass", blank, blank, "pass", "error", "error", "error"]
+
+
 def test_the_gate_asks_for_the_threshold_that_a_score_table_lacks(ws):
     ws.cli("ingest", ws.write("ragas.csv", "user_input,response,faithfulness\nLeave?,Ten,1\n"))
     assert 'set "faithfulness"' in ws.cli("gate", code=5).output.splitlines()[0]

@@ -113,7 +113,7 @@ HOME_MADE = [
     ("log.csv", "time,question,answer\n" + text('{t},{q},"{a}"\n').replace("\n", ",card\n", 1), chats(4)),
     ("log.json", table(time=T, question=[*Q[:2], "", Q[3]], answer=A), chats(4, messages=7)),
     ("log.csv", exchanges(time=T, intent=one_bad("Billing", "Escalation")), "escalation"),
-    ("log.csv", exchanges(time=T, handoff_triggered=BAD), "escalation"),
+    ("log.csv", exchanges(time=T, handoff_offered=BAD), "escalation"),
     ("log.csv", table(sender=["client", "user"] * 2, text=[Q[0], A[0], Q[1], A[1]], created_cet=T, updated_cet=T[::-1]), "role.user"),
     ("log.json", [{"id": "c", "messages": [one | ({"liked": False} if one["content"] in A else {}) for one in messages()]}], "vote.false"),
     ("log.json", [{"id": "c", "messages": [*messages()[:-1], messages()[-1] | {"metadata": {"vote": "down"}}]}], chats(1, thumbs_down=1)),
