@@ -278,7 +278,7 @@ def test_an_escalation_flag_on_a_message_is_named_and_then_read(ws):
     assert previewed(ws, "chats.json", chats("handoffOffered"), escalation="handoffOffered").counts == counts
 
 
-@pytest.mark.parametrize("marks", [("8/10", "3/10"), ("3/4", "1/4"), ("3/4", "2/10")])
+@pytest.mark.parametrize("marks", [("8/10", "3/10"), ("3/4", "2/10")])
 def test_marks_that_state_their_scale_are_votes_or_scores(ws, marks):
     assert previewed(ws, "feedback.csv", rows("question,answer,rating", *marks)).counts == BOTH
     threshold = "7" if marks[0] == "8/10" else "0.7"

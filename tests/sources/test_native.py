@@ -78,16 +78,17 @@ def test_an_escalated_conversation_is_also_a_signal_about_its_subject(ws):
     ]
 
 
-def test_a_conversation_without_messages_is_no_traffic_unless_it_was_escalated(ws):
+def test_a_conversation_without_messages_is_no_traffic_unless_it_was_escalated(load):
     rows = [
         {"id": "asked", "messages": [{"role": "user", "content": "Where is my lamp?"}]},
         {"id": "opened", "messages": []},
         {"id": "blank", "messages": None},
         {"id": "handed", "messages": [], "outcome": "escalated"},
     ]
-    assert "2 ignored: a conversation without messages" in ws.cli("ingest", ws.write("a.jsonl", rows)).output
-    assert ws.column("SELECT source_id FROM store.conversations ORDER BY 1") == ["asked", "handed"]
-    assert ws.column("SELECT conversation_id FROM store.signals") == ["handed"]
+    found = load(rows, "a.jsonl")
+    assert column(found.ignored, "reason") == ["a conversation without messages"] * 2
+    assert column(found.conversations, "source_id") == ["asked", "handed"]
+    assert column(found.signals, "conversation_id") == ["handed"]
 
 
 def test_each_run_keeps_the_hash_of_what_it_tested(ws):
