@@ -37,7 +37,7 @@ class NamingRule(Section):
 
 
 # Raised whenever redaction finds more, so that an upgrade applies it to what is stored.
-REDACTION_EDITION = 3
+REDACTION_EDITION = 2
 
 
 class PrivacySettings(Section):
