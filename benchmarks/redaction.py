@@ -19,7 +19,7 @@ from benchmarks.texts import public_set
 from failtrail.model.settings.operation import PrivacySettings
 from failtrail.services.name_model import NameModel
 from failtrail.transforms.ingest.redact import MARK
-from failtrail.transforms.ingest.redact.names import NameFinder
+from failtrail.transforms.ingest.redact.names import NameFinder, Oracle
 from failtrail.transforms.ingest.redact.redactor import Redactor
 
 # Gives the texts redacted, and the CPU seconds that it took.
@@ -50,7 +50,7 @@ def _sampled(pattern: str) -> list[str]:
 
 def _ours(model: NameModel, texts: list[str]) -> tuple[list[str], float]:
     began = time.process_time()
-    cleaned = Redactor("benchmark", PrivacySettings(), NameFinder(model)).texts(pl.Series(texts))
+    cleaned = Redactor("benchmark", PrivacySettings(), NameFinder(Oracle(model))).texts(pl.Series(texts))
     return cleaned.to_list(), time.process_time() - began
 
 

@@ -11,8 +11,11 @@ from benchmarks.redaction_texts import HARMLESS, PERSONAL, filled_in
 from failtrail.flows.ingest.redacting import redactor_for
 from failtrail.model import batch
 from failtrail.model.settings import Settings
+from failtrail.model.settings.operation import PrivacySettings
 from failtrail.model.workspace import Workspace
+from failtrail.services.name_model import NameModel
 from failtrail.transforms.ingest.redact import MARK
+from tests.support import chats
 
 
 @pytest.fixture
@@ -180,8 +183,15 @@ def test_a_name_goes_however_the_words_before_it_are_typed(redactor, text):
     assert blanked(redactor.text(filled_in(text))) == filled_in(text, "_")
 
 
-def test_the_tagger_answers_alike_whatever_else_is_in_the_batch(redactor):
+def test_the_tagger_answers_alike_whatever_else_is_in_the_batch():
     asked = [(("I", "met", name, "today"), range(2, 3)) for name in ("Ann", "Ohio", "Nkechi", "Visa")]
-    tag = redactor.names.tagger.tag
+    tag = NameModel(PrivacySettings().name_model).tag
     assert tag(asked) == [tag([one])[0] for one in asked]
     assert [person > 0.5 for [(person, _)] in tag(asked)[::2]] == [True, True]
+
+
+def test_what_was_loaded_before_does_not_change_what_is_removed(ws):
+    said = chats.planted("telco", chats.FAULTS, each=2, sound=12)
+    texts = pl.Series([message["content"] or "" for one in said for message in one["messages"]])
+    first, *later = (redactor_for(ws.open()).texts(texts).to_list() for _ in range(3))
+    assert later == [first, first]

@@ -44,18 +44,39 @@ class _Usage(NamedTuple):
     may_be_street: bool
 
 
-class NameFinder:
+class Oracle:
+    """A tagger with a memory. Its answer to a question never changes, so all finders may share it."""
+
     def __init__(self, tagger: Tagger) -> None:
-        self.tagger = tagger
-        # How often the tagger found each name in a phrase; "" counts the times that it found none.
-        self._verdicts: dict[_Usage, Counter[str]] = defaultdict(Counter)
-        self._parts_of_names: set[str] = set()
+        self._tagger = tagger
         self._answers: dict[Question, Chances] = {}
-        self._in_use = threading.Lock()
 
     @cached_property
     def words(self) -> Words:
-        return Words(self.tagger.vocabulary)
+        return Words(self._tagger.vocabulary)
+
+    def asked(self, questions: list[Question]) -> list[Chances]:
+        if len(self._answers) > _REMEMBERED:
+            self._answers = {}
+        known = self._answers
+        new = [question for question in dict.fromkeys(questions) if question not in known]
+        known.update(zip(new, self._tagger.tag(new), strict=True))
+        return [known[question] for question in questions]
+
+
+class NameFinder:
+    """It learns from the texts that it reads, so each batch gets its own: no other file may change the result."""
+
+    def __init__(self, oracle: Oracle) -> None:
+        self._oracle, self._asked = oracle, oracle.asked
+        # How often the tagger found each name in a phrase; "" counts the times that it found none.
+        self._verdicts: dict[_Usage, Counter[str]] = defaultdict(Counter)
+        self._parts_of_names: set[str] = set()
+        self._in_use = threading.Lock()
+
+    @property
+    def words(self) -> Words:
+        return self._oracle.words
 
     def find(self, texts: pl.Series, *, introduced_only: bool) -> dict[str, list[Found]]:
         """The names in each text that has any, and the streets that only the tagger can tell."""
@@ -194,13 +215,6 @@ class NameFinder:
         self._verdicts[self._usage(mention)][name] += times
         if " " in name:
             self._parts_of_names.update(part for part in name.split() if not self.words.is_ordinary(part))
-
-    def _asked(self, questions: list[Question]) -> list[Chances]:
-        if len(self._answers) > _REMEMBERED:
-            self._answers.clear()
-        new = [question for question in dict.fromkeys(questions) if question not in self._answers]
-        self._answers.update(zip(new, self.tagger.tag(new), strict=True))
-        return [self._answers[question] for question in questions]
 
     def _name_among(self, mention: Mention, chances: Chances) -> str:
         if max(chances)[0] < self._chance_needed(mention):
