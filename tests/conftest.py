@@ -16,6 +16,11 @@ for name in ("PREFECT_API_URL", "FAILTRAIL_WORKSPACE"):
     os.environ.pop(name, None)
 
 
+def pytest_collection_modifyitems(items):
+    """Long tests start first, so that no worker is left with one at the end."""
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
 @pytest.fixture(scope="session")
 def _new_workspace(tmp_path_factory):
     return Driver(tmp_path_factory.mktemp("new")).init().root

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import httpx
 import psutil
+import pytest
 
 from failtrail.review.app import create_app
 from failtrail.services.telemetry import QUIET
@@ -98,6 +99,7 @@ class Server:
         return [process.cmdline() for process in alive if process.status() != psutil.STATUS_ZOMBIE]
 
 
+@pytest.mark.long
 def test_schedules_tasks_artifacts_and_work_pools_on_a_real_server(ws, tmp_path, inbox):
     """One test, since the server takes longer to start than all of these steps take."""
     plant(ws)
