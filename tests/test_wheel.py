@@ -27,7 +27,6 @@ script.load()()
 
 
 @pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
-@pytest.mark.long
 def test_the_demo_runs_from_the_wheel_with_no_network_and_keeps_its_files_private(ws, tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(
