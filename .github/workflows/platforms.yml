@@ -26,3 +26,4 @@ jobs:
           python-version: "3.11"
       - run: uv sync --locked
       - run: uv run pytest -n 2
+      - run: uv run pytest -n 2 -m thorough

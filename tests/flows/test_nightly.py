@@ -96,7 +96,7 @@ def test_only_a_night_that_worked_sends_the_heartbeat(ws):
     assert beats == ["/ping"]
 
 
-@pytest.mark.long
+@pytest.mark.thorough
 def test_killed_commands_are_made_whole_by_the_next_run(tmp_path):
     assert [whole for *_, whole in survive(4, tmp_path)] == [2, 2]
 

@@ -46,7 +46,7 @@ def reading(path, settings):
     ]
 
 
-@pytest.mark.long
+@pytest.mark.thorough
 def test_no_reader_lets_a_planted_value_through(ws, tmp_path):
     settings, numbers, formats = ws.open().settings, count(), set()
     for seed in (seed for seed in SEEDS.values() if not isinstance(seed, bytes)):

@@ -36,6 +36,7 @@ def things_in(client, path):
     return sum(map(int, page.all("//@data-units"))) + (things_in(client, following[0]) if following else 0)
 
 
+@pytest.mark.thorough
 def test_every_count_is_what_it_opens_and_what_the_reports_say(ws, client):
     patterns = ws.json("patterns", "list")
     counts = {}

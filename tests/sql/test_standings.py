@@ -115,6 +115,7 @@ def test_rerunning_an_old_version_does_not_bring_its_failures_back(team):
     assert team.failing_in_patterns() == 1
 
 
+@pytest.mark.thorough
 def test_they_agree_through_retiring_editing_and_rerunning(team):
     chance, newest, met = random.Random(4), dict.fromkeys(CASES, "F"), set()
     for _ in range(8):

@@ -38,7 +38,7 @@ def regression(suite):
 """
 
 
-@pytest.mark.long
+@pytest.mark.thorough
 def test_from_thumbs_down_to_verified_to_regressed_with_inspect(ws):
     inspect = [sys.executable, "-m", "inspect_ai", "eval", "task.py", "--model", "none", "--display", "none"]
     ws.configure(f"""

@@ -102,7 +102,7 @@ def deciders(db, chance):
     ]
 
 
-@pytest.mark.long
+@pytest.mark.thorough
 def test_random_decisions_undone_leave_every_view_as_it_was(tmp_path_factory):
     chance = random.Random(1)
     with writing(demo(tmp_path_factory).open(), keep=False) as db:

@@ -10,7 +10,7 @@ from tests.support import chats
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.long
+@pytest.mark.thorough
 def test_a_dask_cluster_gives_the_local_result_even_when_a_worker_is_killed(ws, tmp_path, monkeypatch):
     import shutil
     import threading
