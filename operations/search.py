@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-import polars as pl
-
 from failtrail.flows.conversations.listening import listener_for
 from failtrail.model.patterns import Pattern
 from failtrail.operations.patterns import list_patterns, with_texts
 from failtrail.transforms.language.kinds import Listener
-from failtrail.transforms.language.routing import is_english
+from failtrail.transforms.language.routing import all_english
 from failtrail.warehouse import Reader
 
 _APOSTROPHES = str.maketrans("’‘ʼ＇", "''''")
@@ -128,7 +126,7 @@ def _by_meaning(db: Reader, query: str, patterns: list[Pattern]) -> list[Likenes
     texts = [query, *((one.question or one.pattern.title)[:_LONGEST_QUERY] for one in known)]
     key = f"{db.workspace.root} {db.workspace.settings.patterns}"
     listener = _listeners.setdefault(key, listener_for(db.workspace))
-    vectors = listener.embed(texts, pl.DataFrame({"text": texts}).select(is_english(pl.first()).all()).item())
+    vectors = listener.embed(texts, all_english(texts))
     similarities = vectors[1:] @ vectors[0]
     best: dict[str, Likeness] = {}
     for place in (-similarities).argsort()[: (similarities >= _ALIKE).sum()]:

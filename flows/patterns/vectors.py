@@ -10,7 +10,7 @@ from failtrail.flows.conversations.listening import encode, encoder_for, spread
 from failtrail.model.errors import FailtrailError
 from failtrail.model.tables.patterns import VECTORS
 from failtrail.services.encoders import Encoder
-from failtrail.transforms.language.routing import is_english
+from failtrail.transforms.language.routing import all_english
 from failtrail.transforms.patterns.features import Vectors, unit
 from failtrail.transforms.patterns.texts import MAX_CHARACTERS, wording_ids
 from failtrail.warehouse import Writer
@@ -19,7 +19,7 @@ from failtrail.warehouse import Writer
 def vectors_for(db: Writer, texts: Sequence[str] | pl.Series) -> Vectors:
     """A unit vector a text, all in one space: the multilingual one if any text needs it."""
     lines = pl.Series("text", texts, pl.String).fill_null("").str.head(MAX_CHARACTERS)
-    return embed(db, lines.to_list(), lines.to_frame().select(is_english(pl.first()).all()).item())
+    return embed(db, lines.to_list(), all_english(lines))
 
 
 def keep_vectors_of(db: Writer, texts: pl.Series) -> None:

@@ -2,9 +2,9 @@
 
 import numpy as np
 import scipy.sparse as sparse
-from numpy.typing import NDArray
 
-Numbers = NDArray[np.float32]
+from failtrail.transforms.language.kinds import Numbers
+
 _STEPS = 8
 
 

@@ -4,6 +4,7 @@ Common English words settle nearly every English text at once. Only the rest go 
 sure, since one text is enough to have the large multilingual model downloaded.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -56,6 +57,11 @@ _COMMON, _LIKELY = 0.1, 4
 def is_english(text: pl.Expr) -> pl.Expr:
     """True where the English model reads the text: it is English, or too short or garbled to tell."""
     return is_latin(text) & text.map_batches(_may_be_english, pl.Boolean, is_elementwise=True)
+
+
+def all_english(texts: Sequence[str] | pl.Series) -> bool:
+    """Whether the English model reads every one of the texts, so that they can share its space."""
+    return bool(pl.Series(texts, dtype=pl.String).to_frame().select(is_english(pl.first()).all()).item())
 
 
 def is_latin(text: pl.Expr) -> pl.Expr:
