@@ -144,16 +144,15 @@ def edit(candidate_id: str, actor: str, reason: str | None, **changes: Any) -> N
 @click.option(
     "--format",
     type=click.Choice(_FORMATS),
-    default="copilot-studio",
-    show_default=True,
-    help="The tool that will run them.",
+    help="The tool that will run them. copilot-studio holds only cases of one question.  "
+    "[default: Copilot Studio, with a second file for the cases that need earlier turns]",
 )
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="A folder.  [default: candidates/export]"
 )
 @click.option("--drafts", is_flag=True, help="Add the candidates that nobody has reviewed.")
 @click.option("--agent", help="Only this agent's.")
-def export(format: str, out: Path | None, drafts: bool, agent: str | None) -> None:
+def export(format: str | None, out: Path | None, drafts: bool, agent: str | None) -> None:
     """Write the approved cases for an eval tool."""
     from failtrail.flows.regression.exporting import export_cases
 
@@ -163,10 +162,13 @@ def export(format: str, out: Path | None, drafts: bool, agent: str | None) -> No
         kit.say(f"{candidate_id} was left out. {why}", err=True)
 
     def human() -> None:
-        if not done.files:
+        if not done.files and not done.left_out:
             advice = "`failtrail run` drafts them." if drafts else "Approve some, or add --drafts."
             return kit.say(f"There are no cases to export. {advice}")
-        kit.say(f"Cases written: {done.cases}. Without an expected answer: {len(done.without_expected)}.")
+        left_out = f" Left out: {len(done.left_out)}." if done.left_out else ""
+        kit.say(
+            f"Cases written: {done.cases}. Without an expected answer: {len(done.without_expected)}.{left_out}"
+        )
         for path in done.files:
             kit.say(path)
 

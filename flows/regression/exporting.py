@@ -15,14 +15,12 @@ from failtrail.model.files import write_atomically
 from failtrail.model.regression import Case, Status
 from failtrail.model.workspace import Workspace
 from failtrail.reports.cases import Export, file_stem, write_cases
-from failtrail.reports.messages import ENGLISH
 from failtrail.transforms.regression.made_up import runnable
 from failtrail.warehouse import Reader, reading
 
 RUNS_FOLDER = "runs"
 # A shorter question may stand in a file by chance.
 _TELLING_CHARACTERS = 20
-_REDACTED = "expected_redacted"
 
 
 @dataclass
@@ -35,14 +33,13 @@ class Exported:
 
 
 def export_cases(
-    workspace: Workspace, format: str, folder: Path, *, agent: str | None = None, drafts: bool = False
+    workspace: Workspace, format: str | None, folder: Path, *, agent: str | None = None, drafts: bool = False
 ) -> Exported:
     with reading(workspace) as db:
         cases = suite(db, agent, drafts=drafts)
         agents = [workspace.settings.agent_name(agent)] if agent else db.column("reviews/agents")
     agents = sorted({*agents, *(case.agent for case in cases)})
-    cases, left_out = passable(cases)
-    exported = Exported(left_out=left_out)
+    exported = Exported()
     for name in agents:
         # With no cases, it still removes the earlier export.
         own = [case for case in cases if case.agent == name]
@@ -60,28 +57,15 @@ def suite(db: Reader, agent: str | None, *, drafts: bool) -> list[Case]:
     return [runnable(row) for row in _in_lasting_order(db, agent) if row.status in wanted]
 
 
-def passable(cases: list[Case]) -> tuple[list[Case], dict[str, str]]:
-    """The cases that may be run, and by id why the others may not.
-
-    A made-up value in an expected answer would fail an agent that gives the true one.
-    """
-    why = ENGLISH.term("caution", _REDACTED)
-    left_out = {case.case_id: why for case in cases if _REDACTED in case.cautions}
-    return [case for case in cases if case.case_id not in left_out], left_out
-
-
 def _in_lasting_order(db: Reader, agent: str | None) -> list[ListedCandidate]:
     """Not by priority, which moves: an export changes only where its cases do."""
     rows = list_candidates(db, agent=agent)
     return sorted(rows, key=lambda row: (row.agent, row.drafted_at, row.pattern_id, row.candidate_id))
 
 
-def render(workspace: Workspace, cases: Sequence[Case], format: str, stem: str) -> Export:
+def render(workspace: Workspace, cases: Sequence[Case], format: str | None, stem: str) -> Export:
     """The cases are of one agent."""
-    gates = {
-        case.eval_set: _gate(workspace, case.agent, case.eval_set)
-        for case in {c.eval_set: c for c in cases}.values()
-    }
+    gates = {name: _gate(workspace, cases[0].agent, name) for name in {case.eval_set for case in cases}}
     return write_cases(cases, format, stem, gates)
 
 
@@ -116,14 +100,12 @@ def _parts(side_file: Path) -> list[Path]:
 
 
 def leave_drafts(db: Reader) -> None:
-    """Each agent's drafts as Copilot Studio import files; those that need earlier turns as conversations."""
+    """Each agent's drafts as Copilot Studio import files."""
     workspace, current = db.workspace, []
     drafts = [case for case in suite(db, None, drafts=True) if case.status == Status.DRAFT]
     for agent, own in groupby(drafts, lambda case: case.agent):
-        cases, stem = list(own), f"{file_stem(agent)}.drafts"
-        for format, is_talk in (("copilot-studio", False), ("copilot-studio-conversations", True)):
-            some = [case for case in cases if case.needs_earlier_turns == is_talk]
-            current += save_files(render(workspace, some, format, stem), workspace.candidates)
+        export = render(workspace, list(own), None, f"{file_stem(agent)}.drafts")
+        current += save_files(export, workspace.candidates)
     for side_file in set(workspace.candidates.glob("*.drafts*.methods.json")).difference(current):
         _remove(side_file)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from failtrail.flows.ingest.files import ingest
 from failtrail.flows.ingest.merging import load_batches
 from failtrail.flows.ingest.relabelling import take_out
-from failtrail.flows.regression.exporting import RUNS_FOLDER, passable, render, save_files, suite
+from failtrail.flows.regression.exporting import RUNS_FOLDER, render, save_files, suite
 from failtrail.flows.regression.runner_output import redact_output
 from failtrail.model.batch import RUNS, Batch, Labels
 from failtrail.model.enums import RunStatus
@@ -100,22 +100,24 @@ class SuiteRun:
         elif not any("{suite}" in word for word in (*(runner.command or ()), *runner.env.values())):
             yield _Job(None)
         else:
-            with reading(self.workspace) as db:
-                cases, left_out = passable(suite(db, self.agent, drafts=runner.drafts))
-            self._note_left_out(left_out)
-            if not cases:
-                why = "No case can be run" if left_out else "No case is approved"
-                self.notes.append(f"{why}, so nothing was run; this rests on earlier results.")
-            for eval_set in sorted({case.eval_set for case in cases}):
-                own = [case for case in cases if case.eval_set == eval_set]
-                export = render(self.workspace, own, runner.format, file_stem(self.agent))
-                folder = self.folder / f"suite-{file_stem(eval_set)}"
-                save_files(export, folder)
-                self._note_left_out(export.left_out)
-                yield from (_Job(eval_set, folder / one.name, tuple(one.cases)) for one in export.suites)
+            yield from self._exported_jobs()
 
-    def _note_left_out(self, left_out: dict[str, str]) -> None:
-        self.notes += [f"{case_id} was not run. {why}" for case_id, why in left_out.items()]
+    def _exported_jobs(self) -> list[_Job]:
+        """A job for each file of the suite, set by set."""
+        with reading(self.workspace) as db:
+            cases = suite(db, self.agent, drafts=self.runner.drafts)
+        jobs: list[_Job] = []
+        for eval_set in sorted({case.eval_set for case in cases}):
+            own = [case for case in cases if case.eval_set == eval_set]
+            export = render(self.workspace, own, self.runner.format, file_stem(self.agent))
+            folder = self.folder / f"suite-{file_stem(eval_set)}"
+            save_files(export, folder)
+            self.notes += [f"{case_id} was not run. {why}" for case_id, why in export.left_out.items()]
+            jobs += [_Job(eval_set, folder / one.name, tuple(one.cases)) for one in export.suites]
+        if not jobs:
+            why = "No case can be run" if cases else "No case is approved"
+            self.notes.append(f"{why}, so nothing was run; this rests on earlier results.")
+        return jobs
 
     def _call(self, job: _Job, repeat: int, out: Path, labels: Labels) -> None:
         runner = self.runner

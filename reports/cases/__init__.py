@@ -1,7 +1,6 @@
 """Regression cases in the formats of eval tools. A user's text stays text in each."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from failtrail.model.regression import OUTDATED, Case
@@ -19,26 +18,33 @@ _ONE_FILE = {
     "vally": (".eval.yaml", datasets.vally),
     "jsonl": (".cases.jsonl", datasets.jsonl),
 }
+# Cautions that keep a case out of every format. An expected answer with a made-up value in place of a redacted
+# one would fail an agent that gives the true one.
+_UNFIT = (OUTDATED, "expected_redacted")
 
 
 def write_cases(
-    cases: Sequence[Case], format: str, stem: str, gates: Mapping[str, Mapping[str, Any]]
+    cases: Sequence[Case], format: str | None, stem: str, gates: Mapping[str, Mapping[str, Any]]
 ) -> Export:
-    """One agent's cases, as files whose names begin with `stem`. `gates` describes each set."""
-    outdated = {
-        case.case_id: ENGLISH.term("caution", OUTDATED) for case in cases if OUTDATED in case.cautions
+    """One agent's cases, as files whose names begin with `stem`. `gates` describes each set.
+
+    Without a format they are for Copilot Studio, each in the template that holds it.
+    """
+    unfit = {
+        case.case_id: ENGLISH.term("caution", code)
+        for case in cases
+        for code in _UNFIT
+        if code in case.cautions
     }
-    export = _write([case for case in cases if case.case_id not in outdated], format, stem, gates)
-    return replace(export, left_out=export.left_out | outdated)
-
-
-def _write(cases: Sequence[Case], format: str, stem: str, gates: Mapping[str, Mapping[str, Any]]) -> Export:
+    cases = [case for case in cases if case.case_id not in unfit]
     if format in _ONE_FILE:
         suffix, render = _ONE_FILE[format]
-        export = Export([Suite(stem + suffix, render(cases).encode(), list(cases))])
+        export = Export(
+            [Suite(stem + suffix, render(cases).encode() if cases else b"", cases)], left_out=unfit
+        )
     else:
-        export = copilot_studio.write(cases, stem, gates, as_conversations=format.endswith("conversations"))
-    return export if cases else Export(outdated=list(export.files))
+        export = copilot_studio.write(cases, format, stem, gates, unfit)
+    return export if cases else Export(left_out=unfit, outdated=list(export.files))
 
 
 def spellings(case: Case) -> list[str]:

@@ -126,7 +126,10 @@ def test_export_takes_approved_cases_and_makes_marks_runnable(loop):
 
     done, asked = questions("--drafts")
     assert "Send the invoice to made.up1@example.com please" in asked
+    assert regression_story.INVOICE[2] in asked and not done["left_out"]
+    done, asked = questions("--drafts", "--format", "copilot-studio")
     assert list(done["left_out"]) == [by_input(loop)[regression_story.INVOICE[2]]["candidate_id"]]
+    assert regression_story.INVOICE[2] not in asked
 
     refunds = loop.about("refund")
     loop.cli("candidates", "approve", refunds[0]["pattern_id"])

@@ -81,6 +81,23 @@ def test_conversations_keep_to_the_tightest_limits():
     assert list(export.left_out) == ["case-99"]
 
 
+def test_without_a_format_each_case_goes_in_the_template_that_holds_it():
+    pair = (Turn("user", "Before"), Turn("assistant", "Unjudged"))
+    follow_up = case(2, earlier_turns=pair, needs_earlier_turns=True)
+    export = write_cases([case(1), follow_up, case(3, cautions=("expected_redacted",))], None, "shop", {})
+    assert {suite.name: rows(suite)[1:] for suite in export.suites} == {
+        "shop-regression.csv": [["Question 1?", "Question 1?"]],
+        "shop-regression.multi-turn.csv": [["1", "Before", ""], ["1", "Question 2?", "Question 2?"]],
+    }
+    side = json.loads(export.side_files["shop.methods.json"])
+    # The portal cannot compare a conversation with an expected answer.
+    assert [(file["import_as"], file["methods"]) for file in side["files"].values()] == [
+        ("Single response", ["Compare meaning"]),
+        ("Conversation", ["Custom"]),
+    ]
+    assert list(side["left_out"]) == ["case-3"]
+
+
 def test_headers_are_the_portal_templates(shared):
     templates = {
         "copilot-studio": "EvaluationTemplate_classic",
