@@ -38,6 +38,7 @@ class Member:
     question: str | None = None
     reply: str | None = None
     remark: str | None = None
+    remark_kind: str | None = None
 
 
 @dataclass(frozen=True)

@@ -59,10 +59,13 @@ def show_pattern(db: Reader, pattern_id: str, examples: int = 5) -> ShownPattern
 
 
 def with_texts(db: Reader, items: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Add question, reply, remark and expected to rows with an item_id."""
+    """Add question, reply, remark and expected to rows with an item_id.
+
+    `remark_kind` says what the remark is: a comment, a grader's reason, a user's reaction or a tool's error.
+    """
     found = db.rows("operations/patterns/texts", ids=[item["item_id"] for item in items]) if items else []
     texts = {row["item_id"]: row for row in found}
-    blank = dict.fromkeys(("question", "reply", "remark", "expected"))
+    blank = dict.fromkeys(("question", "reply", "remark", "remark_kind", "expected"))
     return [item | texts.get(item["item_id"], blank) for item in items]
 
 

@@ -70,9 +70,9 @@ def _evidence(brief: Brief, say: Words) -> Iterator[doc.Block]:
 
 def _examples(brief: Brief, say: Words) -> Iterator[doc.Block]:
     for example in brief.examples:
-        quoted = {
-            name: excerpt(example[name], _QUOTED) for name in ("question", "reply", "expected", "remark")
-        }
+        texts = {name: example[name] for name in ("question", "reply", "expected")}
+        texts[example["remark_kind"]] = example["remark"]
+        quoted = {name: excerpt(text, _QUOTED) for name, text in texts.items() if text}
         if any(quoted.values()):
             yield doc.Paragraph((doc.code(example["item_id"]), " ", say.day(example["occurred_at"])))
             yield from _facts(

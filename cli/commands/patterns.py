@@ -110,7 +110,9 @@ def show(pattern_id: str, examples: int) -> None:
         )
         for example in pattern.examples:
             kit.say(f"\n{example['item_id']}  {example['kind']}, {workspace.day_of(example['occurred_at'])}")
-            _lines(Asked=example["question"], Reply=example["reply"], Remark=example["remark"])
+            _lines(Asked=example["question"], Reply=example["reply"])
+            if example["remark"]:
+                _lines(**{ENGLISH(f"brief.{example['remark_kind']}"): example["remark"]})
         for rows, columns in (
             (pattern.alerts, ["day", "kind", "message"]),
             (

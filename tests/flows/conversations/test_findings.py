@@ -96,6 +96,16 @@ def test_a_chat_is_shown_with_its_findings(logs):
     assert "No conversation has the id" in logs.cli("conversations", "show", "nope", code=1).stderr
 
 
+def test_a_tools_error_is_labelled_as_one(logs):
+    (pattern,) = logs.column("SELECT pattern_id FROM patterns WHERE title LIKE 'update_plan fails%'")
+    for words, label in (
+        (["show"], "Tool error"),
+        (["brief"], "Tool error"),
+        (["brief", "--language", "zh"], "工具报错"),
+    ):
+        assert re.search(f"{label}.*billing profile is locked", logs.cli("patterns", *words, pattern).stdout)
+
+
 def test_a_complaint_joins_the_finding_on_its_reply_and_weighs_more(ws):
     faulty = blanks(4)
     night(ws, *faulty, votes=[vote(faulty[0], "thumbs_down")])
