@@ -201,6 +201,8 @@ class Batch:
     ignored: pl.DataFrame | None = None
     # True if the input has no column of times, so that its signals take the file's time.
     is_undated: bool = False
+    # True if the input seems to hold votes or escalations that its format does not read.
+    has_unread_signals: bool = False
     # The path within an archive, for a batch that one of its files gave.
     member: str | None = None
     # The input's own column or field names, so that a lost one can be noticed.

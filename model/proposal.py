@@ -64,6 +64,7 @@ class Preview:
     # The line and reason of the first few that are quarantined.
     refusals: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    has_unread_signals: bool = False
 
     @property
     def is_sound(self) -> bool:

@@ -20,7 +20,6 @@ from failtrail.model.settings.files import Mapping
 from failtrail.model.workspace import Workspace
 from failtrail.operations.settings_file import editing_settings, subtable
 from failtrail.sources import proposing, registry
-from failtrail.sources.formats.native import UNREAD_SIGNALS
 from failtrail.sources.mappings import needed_columns
 from failtrail.sources.reading.results import number
 from failtrail.transforms.ingest.identity import Identifier
@@ -83,6 +82,7 @@ def _ask_thresholds(proposal: Proposal, preview: Preview, answers: Answers[str, 
 
 
 def _is_read_well(workspace: Workspace, path: Path, known: str, proposal: Proposal) -> bool:
+    """Whether the format that reads the file today gets all from it that the proposal would."""
     if mapping := workspace.settings.mappings.get(known):
         wanted = Mapping.model_validate(proposal.mapping) if proposal.mapping else mapping
         if (
@@ -94,16 +94,21 @@ def _is_read_well(workspace: Workspace, path: Path, known: str, proposal: Propos
         return False
     try:
         today = preview_mapping(workspace, path, Proposal(known))
-        leaves_signals = any(note.endswith(UNREAD_SIGNALS) for note in today.notes)
         if not proposal.mapping:
-            return not leaves_signals and (not today.quarantined or (not mapping and today.is_sound))
+            return not today.has_unread_signals and (
+                not today.quarantined or (not mapping and today.is_sound)
+            )
         then = preview_mapping(workspace, path, proposal)
-        if leaves_signals and today.counts != then.counts:
+        if today.has_unread_signals and today.counts != then.counts:
             return False
-        texts = [{"actual", "expected"}.intersection(*one.rows.get("results", [{}])) for one in (today, then)]
-        return today.quarantined <= then.quarantined and (bool(mapping) or not texts[0] < texts[1])
+        return today.quarantined <= then.quarantined and (bool(mapping) or not _texts(today) < _texts(then))
     except UnreadableFile:
         return False
+
+
+def _texts(preview: Preview) -> set[str]:
+    """Which of the replies and the expected answers its results have."""
+    return {"actual", "expected"}.intersection(*preview.rows.get("results", [{}]))
 
 
 def preview_mapping(workspace: Workspace, path: Path, proposal: Proposal) -> Preview:
@@ -143,6 +148,7 @@ def preview_mapping(workspace: Workspace, path: Path, proposal: Proposal) -> Pre
         preview.refusals += refusals.head(_SHOWN_ROWS - len(preview.refusals)).to_dicts()
         preview.ignored += batch.ignored["line"].n_unique()
         preview.notes = list(dict.fromkeys([*preview.notes, *batch.notes]))
+        preview.has_unread_signals |= batch.has_unread_signals
     preview.counts = dict(+counts)
     return preview
 

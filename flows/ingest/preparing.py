@@ -34,6 +34,7 @@ class Prepared:
     ignored: pl.DataFrame
     responses: pl.DataFrame
     member: str | None = None
+    has_unread_signals: bool = False
     quarantined: pl.DataFrame = field(default_factory=facts.QUARANTINE.frame)
     records: dict[str, pl.DataFrame] = field(default_factory=dict)
     labels: dict[str, dict[str, Any]] = field(default_factory=dict)
@@ -51,6 +52,7 @@ def prepare(workspace: Workspace, labelling: Labelling, batch: Batch) -> Prepare
         columns=redactor.texts(pl.Series(batch.columns, dtype=pl.String)).to_list(),
         notes=redactor.remarks(pl.Series(notes, dtype=pl.String)).to_list(),
         member=batch.member,
+        has_unread_signals=batch.has_unread_signals,
         ignored=ignored.with_columns(reason=redactor.remarks(ignored["reason"])),
         responses=_given(batch, shapes.RESPONSES),
     )

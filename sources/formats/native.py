@@ -28,8 +28,8 @@ _FEEDBACK_LISTS = ("signals", "conversations", "value", "data", "tickets", "issu
 _REPLY_NAMES = ("actual_output", "output", "response")
 _ANSWERED = r'(?i)"role"\s*:\s*"(assistant|ai|bot|agent|model)"'
 _ISO_TIME = r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d"
-UNREAD_SIGNALS = (
-    " may hold votes or escalations, and was not read. "
+_UNREAD_SIGNALS = (
+    "{} may hold votes or escalations, and was not read. "
     "To read it, run `failtrail map` on this file, and load it again."
 )
 TOTAL = r"(?i)^((grand )?totals?|sum|average|合计|总计):?$"
@@ -173,7 +173,8 @@ def _read(kind: str, document: Document, _: Settings) -> Iterator[Batch]:
         batch = BUILDERS[kind](frame, document.clock)
         batch.refused, batch.columns = rows.refused, table.header
         if kind == "conversations" and (unread := [*filled_votes(rows), *raised_escalations(rows)]):
-            batch.notes.append(unread[0] + UNREAD_SIGNALS)
+            batch.has_unread_signals = True
+            batch.notes.append(_UNREAD_SIGNALS.format(unread[0]))
         yield batch
 
 
