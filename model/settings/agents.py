@@ -44,8 +44,9 @@ class SetSettings(Section):
     type: Literal["capability", "trust_safety"] | None = None
     # What the set is about, such as accuracy or tool use. Triage goes by it to order and explain failures.
     category: str | None = None
-    # The grading methods that count, in any case and spacing. With none listed, all do. Critical assertions always
-    # count.
+    # The grading methods that count, in any case and spacing. With none listed, all do. Critical assertions
+    # always count. If a listed method graded nothing while another's failures are left out, the verdict is
+    # INCONCLUSIVE, because the name may be misspelt.
     methods: list[str] = []
     # The same for single cases, named by id or question, as in `{ c17 = ["Compare meaning"] }`.
     case_methods: dict[str, Annotated[list[str], Field(min_length=1)]] = {}
@@ -61,7 +62,8 @@ class SetSettings(Section):
     human_review: bool = False
     # Who looks after the set.
     owner: str | None = None
-    # Files or folders that hold the facts on which this set's expected answers rest.
+    # Files or folders that hold the facts on which this set's expected answers rest. Text, Markdown, CSV,
+    # JSON, YAML, HTML and Word files are read, but not PDF.
     ground_truth: Annotated[list[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = []
 
     @property
@@ -78,7 +80,8 @@ class AgentSettings(Section):
 
     # Other names that its sources give it.
     aliases: list[str] = []
-    # Files or folders, from the workspace, that hold the facts on which expected answers rest.
+    # Files or folders, from the workspace, that hold the facts on which expected answers rest. Text,
+    # Markdown, CSV, JSON, YAML, HTML and Word files are read, but not PDF.
     ground_truth: list[str] = []
     # Apprise URLs, or `env:NAME`, of those who hear about this agent only.
     notify: list[str] = []

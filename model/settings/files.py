@@ -52,7 +52,11 @@ def _known_encoding(name: str) -> str:
 
 
 class FileSettings(Section):
-    """How files are read, and how large they may be."""
+    """How files are read, and how large they may be.
+
+    Some limits are fixed: 200 levels of nesting, 2,000 columns, archives 3 deep with 200,000 members, 200,000
+    damaged rows and 2,500,000 blank rows. XML entities, `.xls` workbooks and files with a password are not read.
+    """
 
     # The encoding of every text file, such as `"shift_jis"`. Without it, each file's is detected.
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
@@ -76,7 +80,11 @@ Value = str | bool | int | float
 
 
 class Mapping(Section):
-    """How to read a table in a layout of your own. `failtrail map FILE` writes these for you."""
+    """How to read a table in a layout of your own. `failtrail map FILE` writes these for you.
+
+    A mapping applies to every file that has all the columns it names, and outranks the built-in formats. Its
+    name also works with `--format`.
+    """
 
     # What the table holds.
     into: Literal["signals", "results", "conversations", "cases"] = "signals"
@@ -86,19 +94,31 @@ class Mapping(Section):
     after_built_in: bool = False
     # If given, the mapping passes over a file with a column of votes or grades that is neither read nor listed.
     unread: list[str] | None = None
-    # Set it to false for delimited text with no row of names. Its columns are `column_1`, `column_2` and so on.
+    # Set it to false for delimited text with no row of names. Its columns are `column_1`, `column_2` and so
+    # on. A workbook needs a row of names.
     has_header: bool = True
-    # For delimited text with uneven rows, the most cells that a row may have.
+    # For delimited text with uneven rows, the most cells that a row may have. A comma with a space after it
+    # is taken for part of a sentence, and other extra cells are named by their place.
     most_cells: int | None = Field(default=None, gt=0, le=2000)
-    # The path to the records in nested JSON, such as `"report.items.*"`, or a list of such paths.
+    # The path to the records in nested JSON, such as `"report.items.*"`, or a list of such paths. In a path,
+    # `*` is every item of a list or value of an object, `#` is every row of a table that pandas saved by its
+    # columns, `"."` is the file or line itself, and `\.` is a dot in a key. Each record gains the columns
+    # `record_key`, for the keys that it stood under, and `parent_NAME`, for each plain value around it. A
+    # record that is a list is read as `messages`, and a plain value as `record_value`.
     records: str | list[str] | None = None
-    # For plain text, the labels that its parts stand behind, in their order, such as `["User", "Bot"]`.
+    # For plain text, the labels that its parts stand behind, in their order, such as `["User", "Bot"]`. Each
+    # is a column, and a new row begins when they start over. The time before a label goes into `logged_at`,
+    # and a heading such as `=== New chat ===` begins a new `section`.
     labels: list[Annotated[str, Field(min_length=1)]] = []
-    # For each of failtrail's columns, the file's column. A list joins several, and `[]` reads none.
+    # For each of failtrail's columns, the file's column. A list joins several, and `[]` reads none. A name
+    # such as `vote.stars` or `turns.0.text` reaches into JSON in a cell. A column that already has
+    # failtrail's name need not be listed.
     columns: dict[str, str | list[str]] = {}
     # For each of failtrail's columns, its value in every row, or in the blanks if it is also in `columns`.
     constants: dict[str, Value] = {}
-    # For each of failtrail's columns, what the file's values mean. `"*"` stands for every other value.
+    # For each of failtrail's columns, what the file's values mean, in any case. A value also matches one item
+    # of a cell such as `urgent, hr-bot`. The key `"*"` stands for every other value, but never for a blank
+    # vote or verdict. The value `""` makes a cell blank, and `"ignore"` leaves its row out.
     values: dict[str, dict[str, Value]] = {}
     # For each of failtrail's columns, a regular expression whose one group is the part of the cell to keep.
     extract: dict[str, str] = {}
@@ -108,15 +128,20 @@ class Mapping(Section):
     exclude: dict[str, Value | list[Value]] = {}
     # Columns of lists whose items, side by side, are a signal each.
     each: list[str] = []
-    # In a chat log, the column for each part of a message or of an exchange.
+    # In a chat log, the column for each part of a message (`role` and `text`) or of an exchange (`question`
+    # and `reply`). The optional parts are `id`, `time`, `position`, `vote`, `comment` and `escalation`, which
+    # is a flag. Messages are ordered by time, and then by position. A vote that is not on a reply is about
+    # the reply before it. Where a list does not say who speaks, `first` and `second` speak in turn, under
+    # `speaker` for bare texts and `in_turn` for objects.
     turns: dict[TurnField, str | list[str]] = {}
     # The column that a conversation's rows share, if its value must not be stored as the id.
     group_by: str | None = None
-    # Columns that are each a check of their own, graded by `gate.thresholds`.
+    # Columns that are each an assertion, graded by `gate.thresholds`.
     scores: list[str] = []
-    # Columns that are each a check of their own, and say pass or fail.
+    # Columns that are each an assertion, and say pass or fail. `"checks.*.passed"` gives one for each item of
+    # a list, under the item's `name`.
     verdicts: list[str] = []
-    # Columns of checks in which true is the failure, such as `hallucinated`.
+    # Columns that are each an assertion in which true is the failure, such as `hallucinated`.
     faults: list[str] = []
     # A `strftime` pattern, for times that are not in a usual spelling.
     date_format: str | None = None

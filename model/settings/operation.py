@@ -10,7 +10,8 @@ from failtrail.model.settings.base import Section
 class NamingRule(Section):
     """Takes labels from a file's path. A label may be a template of groups, such as `"{set}-suite"`."""
 
-    # A regular expression. Its groups named `agent`, `version`, `set`, `run` and `time` give those labels.
+    # A regular expression that is searched for in the path, written with `/` on every system. Its groups
+    # named `agent`, `version`, `set`, `run` and `time` give those labels.
     pattern: str
     # The agent of the files that match.
     agent: str | None = None
@@ -43,7 +44,8 @@ REDACTION_EDITION = 2
 class PrivacySettings(Section):
     """What is redacted, and how long text is kept."""
 
-    # More to redact, as regular expressions by name, such as `{ member = 'MB-[0-9]{6}' }`.
+    # More to redact, as regular expressions by name, such as `{ member = 'MB-[0-9]{6}' }`. They cannot look
+    # ahead or behind.
     patterns: dict[str, str] = {}
     # Values that are never redacted, such as your own help address.
     allow: list[str] = []
@@ -51,7 +53,8 @@ class PrivacySettings(Section):
     names: bool = True
     # The BERT or DistilBERT tagger that finds names, as a Hugging Face name or a folder.
     name_model: str = "dslim/distilbert-NER"
-    # Whether Presidio also looks for names and places. It needs the `presidio` extra.
+    # Whether Presidio also looks for names and places. It needs the `presidio` extra, and is slow because it
+    # reads every text.
     presidio: bool = False
     # The installed spaCy model that Presidio uses, or its folder.
     presidio_model: str = "en_core_web_lg"
@@ -76,7 +79,8 @@ class ScheduleSettings(Section):
     overdue_hours: float = Field(default=36, gt=0)
     # The pauses before each retry of a task. `[]` turns retries off.
     retry_seconds: list[NonNegativeFloat] = Field(default=[15, 60, 240], max_length=50)
-    # How long a second writer queues before it gives up with a message.
+    # How long a second writer queues before it gives up with a message. A night also waits this long for a
+    # re-evaluation.
     wait_seconds: float = Field(default=600, ge=0)
 
 

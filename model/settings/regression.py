@@ -65,7 +65,9 @@ class CopilotStudioRunner(Connection):
 class Runner(Section):
     """The eval tool that `reevaluate` runs for one agent. Give either `command` or `copilot_studio`."""
 
-    # The program and its arguments. `{suite}`, `{out}`, `{agent}`, `{version}`, `{set}` and `{repeat}` are filled in.
+    # The program and its arguments. `{suite}`, `{out}`, `{agent}`, `{version}`, `{set}` and `{repeat}` are
+    # filled in. It runs in the workspace, without a shell, and may write any results that `ingest` reads.
+    # Without `{suite}`, it runs its own cases.
     command: list[str] | None = Field(default=None, min_length=1)
     # The format of the file `{suite}`.
     format: Literal[

@@ -22,12 +22,14 @@ class ReportSettings(Section):
     table_rows: int = Field(default=15, ge=1)
     # The triage report of a large run shows this many groups of failures.
     failure_groups: int = Field(default=10, ge=1)
-    # Reports are deleted after this many days; 0 keeps them for good.
+    # Reports are deleted after this many days; 0 keeps them for good. An agent's newest report of each kind
+    # stays, unless it is older than `privacy.retention_days`.
     keep_days: int = Field(default=365, ge=0, le=36500)
 
     # A folder for colleagues, which gets the newest reports and the views. Its parent must exist.
     share_folder: str | None = None
-    # The formats in which views are copied there. `[]` copies none.
+    # The formats in which views are copied there. `[]` copies none. Each run rewrites them all, so the cost
+    # grows with your history. Excel opens at most 1,048,576 rows.
     share_views: list[Literal["parquet", "csv"]] = ["parquet"]
 
     # Apprise URLs, or `env:NAME`, of those who hear about every agent.

@@ -122,11 +122,13 @@ class SourceSettings(Connection):
     since: date | None = None
     # Without `since`, the first pull goes back this many days.
     first_days: int = Field(default=30, gt=0)
-    # How far before the last pull to read again, for late rows and edits. The default suits the service.
+    # How far before the last pull to read again, for late rows and edits. The default is 6 for Dataverse, 72
+    # for Langfuse's scores and 2 for the others.
     look_back_hours: float | None = Field(default=None, ge=0)
     # How many records a request asks for. The default suits the service.
     page_size: int | None = Field(default=None, gt=0)
-    # Which records to pull, in the service's own query language.
+    # Which records to pull: OData for Dataverse, JQL for Jira, or an encoded query for ServiceNow, whose
+    # `ORDERBY` is left out because paging needs its own order.
     filter: str | None = None
     # The ServiceNow table.
     table: str = Field(default="incident", pattern=r"^[a-z0-9_]+$")
@@ -162,7 +164,8 @@ class TicketRule(Section):
     source: DeskName | None = None
     # The ticket has one of these tags or labels.
     tags: Words = []
-    # Each of these fields has one of its values. `"*"` is any value.
+    # Each of these fields has one of its values. `"*"` is any value. Case does not matter. A field from
+    # Zendesk's API is named by its number.
     fields: dict[str, Words] = {}
     # This regular expression is found in the subject or the description.
     text: Regex | None = None

@@ -6,7 +6,11 @@ from failtrail.model.settings.base import Section
 
 
 class JudgeSettings(Section):
-    """An optional language model for what the rules cannot decide. It is sent redacted text."""
+    """An optional language model for what the rules cannot decide. It is sent redacted text.
+
+    After three failures in a row, it is not asked again that night. A prompt that a content filter refuses is
+    skipped for good.
+    """
 
     # Whether it is used. It needs the `judge` extra.
     enabled: bool = False

@@ -15,7 +15,7 @@ CONVERSATION_FINDINGS = Table(
         Column(
             "critical_turn",
             INTEGER,
-            "Position, from 0, of the first message where the agent went wrong; null if none was found.",
+            "Position, from 0, of the first bad reply; null if none was found.",
         ),
         Column(
             "failure_kind",

@@ -17,6 +17,6 @@ COMMENT ON COLUMN conversations.origin IS 'production or eval.';
 COMMENT ON COLUMN conversations.source_id IS 'The id of the conversation in its source; for an eval, the case_id.';
 COMMENT ON COLUMN conversations.outcome IS 'How it ended, as its source says; for an eval, the outcome of the trial.';
 COMMENT ON COLUMN conversations.turns IS 'How many messages it has, system and tool messages included.';
-COMMENT ON COLUMN conversations.cascade_turns IS 'Faulty messages after the critical turn; null if there is none.';
+COMMENT ON COLUMN conversations.cascade_turns IS 'Faulty messages after the first bad reply; null if there is none.';
 COMMENT ON COLUMN conversations.is_analysed IS 'False until a run has read it, when a null critical_turn means nothing yet.';
 COMMENT ON COLUMN conversations.risk IS 'The highest risk among its replies.';

@@ -5,3 +5,4 @@ SELECT
 FROM store.assertions
 JOIN store.runs USING (run_id);
 COMMENT ON VIEW eval_assertions IS 'One row is an assertion: one check on one trial.';
+COMMENT ON COLUMN eval_assertions.critical IS 'True if one failure of this assertion blocks a release.';

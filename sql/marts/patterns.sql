@@ -56,3 +56,5 @@ COMMENT ON COLUMN patterns.place IS 'Where a person decided that the fix belongs
 COMMENT ON COLUMN patterns.comment IS 'Conversations with a comment.';
 COMMENT ON COLUMN patterns.eval_failure IS 'The same as cases, under the name of its kind.';
 COMMENT ON COLUMN patterns.is_active IS 'True if it has members and was not merged into another.';
+COMMENT ON COLUMN patterns.conversations IS 'Reported conversations: those, or lone tickets, with a negative signal in the pattern.';
+COMMENT ON COLUMN patterns.cause IS 'What the members share if it is not a subject, such as error:<code>, empty_reply, false_success, loop, refusal_failed (a grader failed a correct refusal), fallback (in trials), permission, duplicate_write or wrong_date. It is not the root cause.';

@@ -39,7 +39,7 @@ COMMENT ON COLUMN turns.reply_to IS 'The id of the message or tool call that it 
 COMMENT ON COLUMN turns.sent_at IS 'When it was sent.';
 COMMENT ON COLUMN turns.tool_name IS 'On the result of a tool, the tool.';
 COMMENT ON COLUMN turns.tool_calls IS 'The tools that the agent called in this message.';
-COMMENT ON COLUMN turns.is_critical IS 'True for the first message where the agent went wrong.';
+COMMENT ON COLUMN turns.is_critical IS 'True for the first bad reply.';
 COMMENT ON COLUMN turns.is_cascade IS 'True for a later faulty message, which is not a failure of its own.';
 COMMENT ON COLUMN turns.failure_kind IS 'What went wrong, on the first bad reply. It is cascade on later faulty ones.';
 COMMENT ON COLUMN turns.risk IS 'On a reply with text, how likely it is to have failed, from 0 to 1.';
