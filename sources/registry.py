@@ -18,10 +18,9 @@ from failtrail.sources.format import Format
 from failtrail.sources.mappings import mapping_formats
 from failtrail.sources.reading.cuts import cut_row
 from failtrail.sources.reading.document import Document
+from failtrail.sources.reading.records import MISSHAPEN
 from failtrail.sources.unknown import unknown_file
 
-# What a recogniser raises when the content is not shaped as it supposed.
-_WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError)
 _MAY_BE_CUT = "Its last line has no line end: if it was still being copied, its last cell may be cut short."
 
 
@@ -90,7 +89,7 @@ def _identify(
 def _recognises(format: Format, document: Document) -> bool:
     try:
         return bool(format.recognise(document))
-    except _WRONG_SHAPE:
+    except MISSHAPEN:
         return False
 
 

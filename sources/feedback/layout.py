@@ -13,7 +13,7 @@ from failtrail.model.schema import Shape
 from failtrail.sources.reading.columns import typed
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.messages import conversation_frame
-from failtrail.sources.reading.records import Record, as_text, dig, record
+from failtrail.sources.reading.records import MISSHAPEN, Record, Row, as_text, dig, record
 from failtrail.sources.reading.tables import (
     Names,
     Table,
@@ -25,13 +25,9 @@ from failtrail.sources.reading.tables import (
 )
 from failtrail.sources.reading.times import Clock
 
-Row = dict[str, Any]
-
 BATCH_RECORDS = 20_000
 NO_FEEDBACK = "It holds no feedback that counts."
 UNDATED = "Records with no date take the file's time. Add the date to the export, or trends will be wrong."
-# What reading a record raises when one of its fields is not of the documented type.
-MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
 _TIMES = ("occurred_at", "updated_at")
 _BLANK: tuple[Any, ...] = (None, "", [], {})
 

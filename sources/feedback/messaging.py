@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from failtrail.sources.feedback.layout import Row, text
-from failtrail.sources.reading.records import dig
+from failtrail.sources.feedback.layout import text
+from failtrail.sources.reading.records import Row, dig
 
 _CHANNELS = re.compile("messaging|chat|whatsapp|messenger|sunshine|instagram|^line$|wechat", re.IGNORECASE)
 _TITLE = re.compile(r"(?:Conversation|Chat) with (.{1,80})")

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from failtrail.sources.feedback.layout import Entry, Row
-from failtrail.sources.feedback.traces import exchange, trace_messages
-from failtrail.sources.reading.records import embedded
+from failtrail.sources.feedback.layout import Entry
+from failtrail.sources.feedback.traces import trace_messages
+from failtrail.sources.reading.exchanges import last_exchange
+from failtrail.sources.reading.records import Row, embedded
 
 # Before version 1.37 of the GenAI conventions each message is an event, and the SDKs still default to that.
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(?:(system|user|assistant|tool)\.message|choice)")
@@ -50,7 +51,7 @@ class Call:
     @property
     def finality(self) -> tuple[bool, int, int]:
         """A trace's reply is the last that has words: earlier calls rewrite the question or pick tools."""
-        return bool(exchange(self.messages)["agent_response"]), self.ended, self.place
+        return bool(last_exchange(self.messages)["agent_response"]), self.ended, self.place
 
 
 def _numbered(attributes: Row) -> tuple[list[Row], list[Row]]:

@@ -11,8 +11,9 @@ from typing import Any
 
 from failtrail.model.enums import Kind
 from failtrail.model.settings.sources import FeedbackSettings, ScoreRule
-from failtrail.sources.feedback.layout import Row, Skip, text
+from failtrail.sources.feedback.layout import Skip, text
 from failtrail.sources.feedback.score_names import understood
+from failtrail.sources.reading.records import Row
 from failtrail.sources.reading.tables import header_key
 from failtrail.sources.reading.values import KINDS, keyword_key
 

@@ -16,9 +16,10 @@ from failtrail.model.batch import Batch
 from failtrail.model.enums import Kind
 from failtrail.model.health import UNLINKED, linking_rule
 from failtrail.model.settings import Settings
-from failtrail.sources.feedback.layout import MISSHAPEN, Entry, Feed, Layout, Row, is_json, text
+from failtrail.sources.feedback.layout import Entry, Feed, Layout, is_json, text
 from failtrail.sources.feedback.links import Linker
 from failtrail.sources.reading.document import Document
+from failtrail.sources.reading.records import MISSHAPEN, Row
 from failtrail.sources.reading.tables import header_key
 from failtrail.sources.reading.times import Clock
 

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from failtrail.sources.feedback.layout import Row, text
-from failtrail.sources.reading.messages import chat_messages
-from failtrail.sources.reading.records import dig, embedded
+from failtrail.sources.feedback.layout import text
+from failtrail.sources.reading.messages import chat_messages, last_said
+from failtrail.sources.reading.records import Row, dig, embedded
 from failtrail.sources.reading.tables import header_key
 
 _QUESTION_KEYS = "question query usermessage userinput input prompt message text content messages"
@@ -23,21 +23,12 @@ def trace_messages(trace_id: str | None, given: Any, gave: Any) -> list[Row]:
     question, reply = _core(given, _QUESTION_KEYS), _core(gave, _REPLY_KEYS)
     messages = question if isinstance(question, list) else said("user", question)
     if isinstance(reply, list):
-        reply = next(
-            (m["content"] for m in reversed(reply) if m["role"] == "assistant" and m["content"]), None
-        )
+        reply = last_said(reply, "assistant")
     return messages + said("assistant", reply, trace_id)
 
 
 def said(role: str, content: str | None, message_id: str | None = None) -> list[Row]:
     return chat_messages([{"role": role, "content": content, "id": message_id}]) if content else []
-
-
-def exchange(messages: list[Row]) -> Row:
-    """The last question, and the reply if the conversation ends with one."""
-    question = next((m["content"] for m in reversed(messages) if m["role"] == "user" and m["content"]), None)
-    reply = messages[-1]["content"] if messages and messages[-1]["role"] == "assistant" else None
-    return {"user_message": question, "agent_response": reply}
 
 
 def _core(value: Any, keys: str) -> str | list[Row] | None:

@@ -1,7 +1,7 @@
 """A chat as a tree: editing a question or regenerating a reply starts a branch."""
 
-from failtrail.sources.feedback.layout import Row
 from failtrail.sources.reading.messages import chat_messages
+from failtrail.sources.reading.records import Row
 
 
 def branch(tree: dict[str, Row], last: str | None) -> list[Row]:

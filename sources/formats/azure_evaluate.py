@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -15,15 +14,12 @@ from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading import values
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.messages import chat_messages
-from failtrail.sources.reading.records import Record, as_text, dig
-from failtrail.sources.reading.reprs import structured
+from failtrail.sources.reading.messages import chat_messages, last_said
+from failtrail.sources.reading.records import Record, Row, as_text, dig, structured
 from failtrail.sources.reading.results import (
     Results,
-    Row,
     decided_by_verdicts,
     is_verdict,
-    last_said,
     number,
     question_in,
     verdict,
@@ -82,7 +78,6 @@ def _json_records(document: Document) -> Iterator[Record]:
 
 
 def _table_records(rows: Rows) -> Iterator[Record]:
-    yield from (Record(row["line"], {}, row) for row in rows.refused.iter_rows(named=True))
     # A spreadsheet's header may have been retitled, and a column that is not known would go unread.
     header = [
         name if name.startswith(("inputs.", "outputs.")) else name.lower().replace(" ", "_")
@@ -150,13 +145,14 @@ def _kind(field: str, value: Any) -> _Kind | None:
 
 def _read(document: Document, settings: Settings) -> Iterator[Batch]:
     results = Results("azure-evaluate", settings)
-    records, totals = partial(_json_records, document), None
+    records = partial(_json_records, document)
     if document.syntax not in ("json", "jsonl") and (table := _table(document)):
         rows, totals = without_total_rows(table.whole(), _QUESTION, _REPLY)
+        results.leave_out(rows, totals)
         records = partial(_table_records, rows)
     metrics = _metrics(row.value for row in _with_evaluators(records()))
     results.read(_with_evaluators(records()), partial(_trial, metrics=metrics, results=results))
-    yield replace(results.batch(), ignored=totals)
+    yield results.batch()
 
 
 def _first(row: Row, *keys: str) -> Any:

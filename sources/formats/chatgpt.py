@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from failtrail.model.batch import Batch
 from failtrail.model.settings import Settings
-from failtrail.sources.feedback.layout import Entry, Feed, Layout, Row, Skip, is_json, text
+from failtrail.sources.feedback.layout import Entry, Feed, Layout, Skip, is_json, text
 from failtrail.sources.feedback.trees import branch
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.records import dig
+from failtrail.sources.reading.records import Row, dig
 from failtrail.sources.reading.times import Clock
 
 CHATS = Layout(

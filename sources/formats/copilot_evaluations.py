@@ -11,12 +11,13 @@ from failtrail.model.enums import Outcome, RunStatus
 from failtrail.model.errors import UnreadableFile
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
-from failtrail.sources.formats.native import run_if_empty, without_totals
+from failtrail.sources.formats.native import run_if_empty
 from failtrail.sources.reading import values
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.records import as_text, dig, record
 from failtrail.sources.reading.tables import Rows, Table, header_key, text_cells
 from failtrail.sources.reading.times import Clock
+from failtrail.sources.reading.totals import without_totals
 
 SOURCE = "copilot_studio"
 

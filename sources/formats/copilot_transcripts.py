@@ -19,7 +19,7 @@ from failtrail.sources.formats.copilot_activities import DESIGNED, Activity, Str
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.exchanges import exchange_at, troubled_exchange
 from failtrail.sources.reading.messages import conversation_frame
-from failtrail.sources.reading.records import as_text, dig, parse_json, record
+from failtrail.sources.reading.records import MISSHAPEN, Row, as_text, dig, parse_json, record
 from failtrail.sources.reading.tables import Rows, Table, joined, record_rows
 from failtrail.sources.reading.times import Clock
 
@@ -30,8 +30,6 @@ NO_FEEDBACK = "It holds no feedback: no thumbs, hand-offs or low ratings."
 _CONTENT = ("content", "activities")
 _GUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _CHILD_ID = re.compile(rf"{_GUID}_{_GUID}(_|$)", re.IGNORECASE)
-
-Row = dict[str, Any]
 
 
 @dataclass
@@ -77,7 +75,7 @@ class _Reading:
         parts = {row["part"]: row["activities"] for row in rows}
         try:
             stretch = Stretch(list(parts.values()))
-        except (TypeError, AttributeError, ValueError):
+        except MISSHAPEN:
             reason = "an activity in the transcript is not laid out as Copilot Studio writes it"
             self.refused += [{"line": row["line"], "reason": reason} for row in rows]
             return

@@ -10,9 +10,9 @@ from failtrail.model.graders import WHOLE_CASE
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.messages import chat_messages
-from failtrail.sources.reading.records import Record, as_text, dig
-from failtrail.sources.reading.results import Results, Row, last_said, number, verdict, whole
+from failtrail.sources.reading.messages import chat_messages, last_said
+from failtrail.sources.reading.records import Record, Row, as_text, dig
+from failtrail.sources.reading.results import Results, number, verdict, whole
 
 _LISTS = ("testCases", "conversationalTestCases")
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from failtrail.model.batch import Batch
 from failtrail.model.enums import Kind
 from failtrail.model.settings import Settings
-from failtrail.sources.feedback.layout import Entry, Feed, Layout, Row, Skip
+from failtrail.sources.feedback.layout import Entry, Feed, Layout, Skip
 from failtrail.sources.feedback.traces import said
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
+from failtrail.sources.reading.records import Row
 from failtrail.sources.reading.times import Clock
 from failtrail.sources.reading.values import KINDS
 

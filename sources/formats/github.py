@@ -2,10 +2,10 @@
 
 import re
 
-from failtrail.sources.feedback.layout import Entry, Layout, Row, Skip
+from failtrail.sources.feedback.layout import Entry, Layout, Skip
 from failtrail.sources.feedback.tickets import Desk
 from failtrail.sources.format import Format
-from failtrail.sources.reading.records import dig
+from failtrail.sources.reading.records import Row, dig
 
 ISSUES = Layout(
     {

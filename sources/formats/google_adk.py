@@ -9,9 +9,9 @@ from failtrail.model.enums import Evidence, Outcome
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.messages import chat_messages, tool_call
-from failtrail.sources.reading.records import as_text, dig
-from failtrail.sources.reading.results import Results, Row, errored, last_said, number, question_in
+from failtrail.sources.reading.messages import chat_messages, last_said, tool_call
+from failtrail.sources.reading.records import Row, as_text, dig
+from failtrail.sources.reading.results import Results, errored, number, question_in
 
 _OUTCOMES = {
     **dict.fromkeys(("1", "passed", "pass"), Outcome.PASS),

@@ -7,11 +7,11 @@ from typing import Any
 
 from failtrail.model.batch import Batch
 from failtrail.model.settings import Settings
-from failtrail.sources.feedback.layout import Entry, Layout, Row
+from failtrail.sources.feedback.layout import Entry, Layout
 from failtrail.sources.feedback.tickets import Desk, labels
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.records import dig
+from failtrail.sources.reading.records import Row, dig
 
 # Headers in English, Spanish, German, French and Chinese.
 _KEY = (

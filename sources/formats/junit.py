@@ -8,7 +8,8 @@ from failtrail.model.enums import Outcome
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.results import Results, Row, number, whole
+from failtrail.sources.reading.records import Row
+from failtrail.sources.reading.results import Results, number, whole
 
 # A case can hold several results; the first of these decides.
 _RESULTS = {"error": Outcome.ERROR, "failure": Outcome.FAIL, "skipped": Outcome.SKIPPED}

@@ -5,11 +5,12 @@ from contextlib import suppress
 
 from failtrail.model.batch import Batch
 from failtrail.model.settings import Settings
-from failtrail.sources.feedback.layout import Entry, Feed, Layout, Row, Skip
+from failtrail.sources.feedback.layout import Entry, Feed, Layout, Skip
 from failtrail.sources.feedback.scores import Score, Scores
 from failtrail.sources.feedback.traces import trace_messages
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
+from failtrail.sources.reading.records import Row
 from failtrail.sources.reading.times import Clock
 
 _TRACE_MARKS = ("release", "htmlPath", "observations", "bookmarked", "projectId", "public")

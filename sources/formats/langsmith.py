@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from failtrail.model.batch import Batch
 from failtrail.model.settings import Settings
-from failtrail.sources.feedback.layout import Entry, Feed, Layout, Row, Skip
+from failtrail.sources.feedback.layout import Entry, Feed, Layout, Skip
 from failtrail.sources.feedback.scores import Score, Scores
-from failtrail.sources.feedback.traces import exchange, trace_messages
+from failtrail.sources.feedback.traces import trace_messages
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.records import dig, embedded
+from failtrail.sources.reading.exchanges import last_exchange
+from failtrail.sources.reading.records import Row, dig, embedded
 from failtrail.sources.reading.times import Clock
 
 RECORDS = Layout(
@@ -33,7 +34,7 @@ RECORDS = Layout(
 
 def _score(entry: Entry) -> Score:
     origin = embedded(entry.get("feedback_source"))
-    correction = exchange(trace_messages(None, None, entry.get("correction")))["agent_response"]
+    correction = last_exchange(trace_messages(None, None, entry.get("correction")))["agent_response"]
     values = (entry.get("score"), entry.get("value"))
     source = origin if isinstance(origin, str) else str(dig(origin, "type") or "api")
     return Score(entry.text("key") or "", values, source, entry.text("comment"), correction)

@@ -6,12 +6,12 @@ from typing import Any
 from failtrail.model.batch import Batch
 from failtrail.model.enums import Kind
 from failtrail.model.settings import Settings
-from failtrail.sources.feedback.layout import Entry, Feed, Layout, Row, Skip, is_json, text
-from failtrail.sources.feedback.traces import exchange
+from failtrail.sources.feedback.layout import Entry, Feed, Layout, Skip, is_json, text
 from failtrail.sources.feedback.trees import branch
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.records import Record, dig
+from failtrail.sources.reading.exchanges import last_exchange
+from failtrail.sources.reading.records import Record, Row, dig
 from failtrail.sources.reading.times import Clock
 
 CHATS = Layout({"id": "conversationId", "messages": ("messagesTree", "messages")}, marks=())
@@ -77,7 +77,7 @@ def _rows(entry: Entry) -> Iterator[Row]:
             tag = (text(dig(vote, "tag", "key") or vote.get("tag")) or "other").replace("_", " ")
             yield {
                 **user,
-                **exchange(branch(tree, id)),
+                **last_exchange(branch(tree, id)),
                 "kind": kind,
                 "source_id": f"{chat_id}/{id}",
                 "conversation_id": chat_id,

@@ -10,9 +10,8 @@ from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.messages import content_text
-from failtrail.sources.reading.records import Record, as_text, dig
-from failtrail.sources.reading.reprs import structured
-from failtrail.sources.reading.results import Results, Row, decided_by_verdicts, errored, number, question_in
+from failtrail.sources.reading.records import Record, Row, as_text, dig, structured
+from failtrail.sources.reading.results import Results, decided_by_verdicts, errored, number, question_in
 from failtrail.sources.reading.tables import Table
 from failtrail.sources.reading.totals import without_total_rows
 
@@ -45,12 +44,10 @@ def _read(document: Document, settings: Settings) -> Iterator[Batch]:
     scorers = [name for name in names if name not in expectations]
     scorers = [name for name in scorers if name in judged or not _holds_expectations(name, records)]
     results = Results("mlflow", settings)
+    results.leave_out(rows, totals)
     results.read(records, partial(_trial, scorers=scorers, results=results))
     times = document.clock.times(rows.column("request_time"), rows.lines)
-    batch = results.batch(run_at=times.min())
-    batch.refused = rows.refused if rows.refused.height else batch.refused
-    batch.ignored = totals
-    yield batch
+    yield results.batch(run_at=times.min())
 
 
 def _holds_expectations(name: str, records: list[Record]) -> bool:

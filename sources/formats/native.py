@@ -20,6 +20,7 @@ from failtrail.sources.reading.messages import chat_messages, conversation_frame
 from failtrail.sources.reading.records import as_text, embedded
 from failtrail.sources.reading.tables import Rows, Table
 from failtrail.sources.reading.times import Clock
+from failtrail.sources.reading.totals import without_totals
 from failtrail.sources.reading.unread import filled_votes, raised_escalations
 
 SOURCE = "native"
@@ -32,21 +33,11 @@ _UNREAD_SIGNALS = (
     "{} may hold votes or escalations, and was not read. "
     "To read it, run `failtrail map` on this file, and load it again."
 )
-TOTAL = r"(?i)^((grand )?totals?|sum|average|合计|总计):?$"
 
 
 def _signals(frame: pl.DataFrame, clock: Clock) -> Batch:
     kinds = values.keywords(frame["kind"], values.KINDS)
     return Batch(SOURCE, signals=typed(frame.with_columns(kinds), clock))
-
-
-def without_totals(frame: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The results, and as IGNORED rows the totals and units that people add in a spreadsheet."""
-    about_a_trial = pl.col("^(outcome|actual|expected|assertion|method)$")
-    label = pl.coalesce("input", pl.col("^case_id$"), pl.lit("total"))
-    is_total = pl.all_horizontal(about_a_trial.is_null()) & label.str.contains(TOTAL)
-    ignored = frame.filter(is_total).select("line", reason=pl.lit("a row of totals or units, not a result"))
-    return frame.filter(~is_total), ignored
 
 
 def run_if_empty(results: pl.DataFrame) -> pl.DataFrame | None:

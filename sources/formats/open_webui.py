@@ -7,13 +7,13 @@ from typing import Any
 from failtrail.model.batch import Batch
 from failtrail.model.enums import Kind
 from failtrail.model.settings import Settings
-from failtrail.sources.feedback.layout import Entry, Feed, Layout, Row, Skip, is_json, text
-from failtrail.sources.feedback.traces import exchange
+from failtrail.sources.feedback.layout import Entry, Feed, Layout, Skip, is_json, text
 from failtrail.sources.feedback.trees import branch
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
+from failtrail.sources.reading.exchanges import last_exchange
 from failtrail.sources.reading.messages import content_text
-from failtrail.sources.reading.records import dig
+from failtrail.sources.reading.records import Row, dig
 
 FEEDBACK = Layout(
     {
@@ -82,7 +82,7 @@ def _feedback_rows(entry: Entry) -> Iterator[Row]:
     common["names"] = list(map(str, entry.every("people")))
     common["aliases"] = list(map(str, entry.every("aliases")))
     messages = branch(_tree(entry.get("history")), entry.text("message_id"))
-    yield common | entry.texts("source_id", "conversation_id", "message_id") | exchange(messages) | vote
+    yield common | entry.texts("source_id", "conversation_id", "message_id") | last_exchange(messages) | vote
     if messages and entry.get("conversation_id"):
         # Dated by the chat and not by the vote, the rated branch does not replace a later export of the chat.
         dated = {"updated_at": entry.text("snapshot_at") or common["updated_at"]}
@@ -103,7 +103,7 @@ def _chat_rows(entry: Entry) -> Iterator[Row]:
             yield {
                 **common,
                 **vote,
-                **exchange(branch(tree, id)),
+                **last_exchange(branch(tree, id)),
                 # With the feedback's own id, a vote that is in both exports counts once.
                 "source_id": text(message.get("feedbackId")) or f"{chat_id}/{id}",
                 "conversation_id": chat_id,

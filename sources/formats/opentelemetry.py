@@ -7,13 +7,13 @@ from typing import Any
 
 from failtrail.model.batch import RESPONSES, Batch
 from failtrail.model.settings import Settings
-from failtrail.sources.feedback.layout import MISSHAPEN, Entry, Feed, Layout, Row, Skip, is_json
+from failtrail.sources.feedback.layout import Entry, Feed, Layout, Skip, is_json
 from failtrail.sources.feedback.model_calls import Call
 from failtrail.sources.feedback.scores import Score, Scores
-from failtrail.sources.feedback.traces import exchange
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.records import Record, dig
+from failtrail.sources.reading.exchanges import last_exchange
+from failtrail.sources.reading.records import MISSHAPEN, Record, Row, dig
 from failtrail.sources.reading.times import Clock
 
 EVALUATION = "gen_ai.evaluation.result"
@@ -144,7 +144,7 @@ def _read(document: Document, settings: Settings) -> Iterator[Batch]:
             yield {
                 **common,
                 **scores.signal(_score(entry)),
-                **(exchange(calls[rated].messages) if rated in calls else {}),
+                **(last_exchange(calls[rated].messages) if rated in calls else {}),
                 "source_id": "/".join(filter(None, parts)),
                 "conversation_id": rated[0] or entry.text("conversation") or response,
                 "message_id": response if is_open else rated[0],

@@ -12,10 +12,9 @@ from failtrail.model.enums import Evidence, Outcome, RunStatus
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.records import as_text, dig
+from failtrail.sources.reading.records import Row, as_text, dig
 from failtrail.sources.reading.results import (
     Results,
-    Row,
     configured,
     errored,
     fingerprint,
@@ -244,9 +243,8 @@ def _read_table(document: Document, settings: Settings) -> Iterator[Batch]:
             graded = (_from_columns if current else _from_cell)(own, cells[start])
             results.trials.append(case | graded | {"arm": _Arm(start)})
     _tell_arms_apart(results.trials)
-    batch = results.batch()
-    batch.refused = rows.refused
-    yield batch
+    results.leave_out(rows)
+    yield results.batch()
 
 
 FORMATS = [

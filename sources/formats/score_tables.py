@@ -13,20 +13,12 @@ from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading import values
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.messages import chat_messages, tool_call
-from failtrail.sources.reading.records import Record, as_text
-from failtrail.sources.reading.reprs import structured
-from failtrail.sources.reading.results import (
-    Results,
-    Row,
-    decided_by_verdicts,
-    is_verdict,
-    last_said,
-    question_in,
-)
+from failtrail.sources.reading.messages import chat_messages, last_said, tool_call
+from failtrail.sources.reading.records import Record, Row, as_text, structured
+from failtrail.sources.reading.results import Results, decided_by_verdicts, is_verdict, question_in
 from failtrail.sources.reading.tables import Rows, Table, header_key, text_cells
 from failtrail.sources.reading.totals import without_total_rows
-from failtrail.sources.reading.vocabulary import name_meanings
+from failtrail.sources.reading.vocabulary import meanings_of
 
 # Ragas renamed its columns in version 0.2.
 _SAMPLE = {
@@ -112,7 +104,7 @@ def _graders(format: str, rows: Rows) -> list[str]:
         else:
             is_short = (given.str.len_chars() <= _LONGEST_LABEL) & ~given.str.contains(r"^[\[{]")
             has_verdicts = bool(_VERDICT.search(key)) or any(map(is_verdict, given.unique()))
-            meanings = set[str]().union(*name_meanings(name))
+            meanings = meanings_of(name)
             is_check = values.booleans(given).count() == len(given) and meanings & _CHECKING
             is_label = is_short.all() and bool(graders or has_verdicts or is_check)
             # That the agent refused, or was meant to, is no verdict.
@@ -156,6 +148,7 @@ def _read(format: str, document: Document, settings: Settings) -> Iterator[Batch
     graders = _graders(format, rows)
     arm = _arm(rows, graders)
     results = Results(format, settings)
+    results.leave_out(rows, totals)
     cells = {name: rows.cells[rows.header.index(name)] for name in graders}
     scores = {name: values.numbers(column).to_list() for name, column in cells.items()}
 
@@ -187,8 +180,6 @@ def _read(format: str, document: Document, settings: Settings) -> Iterator[Batch
     samples = rows.select(**_SAMPLE, agent_version=arm or ()).with_row_index("place")
     results.read((Record(row["line"], row) for row in samples.iter_rows(named=True)), trial)
     batch = results.batch()
-    batch.refused = pl.concat([rows.refused, *([] if batch.refused is None else [batch.refused])])
-    batch.ignored = totals
     batch.notes += [f"Each value of the column {arm} was taken for a version."] if arm else []
     yield batch
 

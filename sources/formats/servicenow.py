@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from failtrail.model.batch import Batch
 from failtrail.model.settings import Settings
-from failtrail.sources.feedback.layout import Layout, Row, is_json
+from failtrail.sources.feedback.layout import Layout, is_json
 from failtrail.sources.feedback.tickets import Desk
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
+from failtrail.sources.reading.records import Row
 from failtrail.sources.reading.times import Clock
 
 _CALLER = ("caller_id", "caller", "requested_for", "contact", "opened_by")

@@ -10,18 +10,9 @@ from failtrail.model.errors import UnreadableFile
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.messages import chat_messages, tool_call
-from failtrail.sources.reading.records import as_text, dig, record
-from failtrail.sources.reading.results import (
-    Results,
-    Row,
-    configured,
-    errored,
-    last_said,
-    number,
-    verdict,
-    whole,
-)
+from failtrail.sources.reading.messages import chat_messages, last_said, tool_call
+from failtrail.sources.reading.records import Row, as_text, dig, record
+from failtrail.sources.reading.results import Results, configured, errored, number, verdict, whole
 
 # Endings that say nothing about the agent.
 _HARNESS_FAULTS = ("infrastructure_error", "user_error", "unexpected_error")

@@ -9,8 +9,8 @@ from failtrail.model.enums import RunStatus
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.records import as_text, dig
-from failtrail.sources.reading.results import Results, Row, errored, number, verdict, whole
+from failtrail.sources.reading.records import Row, as_text, dig
+from failtrail.sources.reading.results import Results, errored, number, verdict, whole
 
 _PREFERENCES = {"treatment": "win", "skill": "win", "baseline": "loss", "tie": "tie"}
 _DORMANCY_SCHEMA = 4

@@ -5,13 +5,13 @@ from typing import Any
 
 from failtrail.model.batch import Batch
 from failtrail.model.settings import Settings
-from failtrail.sources.feedback.layout import Entry, Feed, Layout, Row, Skip, text
+from failtrail.sources.feedback.layout import Entry, Feed, Layout, Skip, text
 from failtrail.sources.feedback.messaging import is_messaging, is_transcript, talk_of
 from failtrail.sources.feedback.tickets import Desk
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.exchanges import troubled_exchange
-from failtrail.sources.reading.records import dig
+from failtrail.sources.reading.records import Row, dig
 from failtrail.sources.reading.tables import header_key
 
 SOLVED = ("solved", "closed")

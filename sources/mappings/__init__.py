@@ -16,7 +16,7 @@ from failtrail.model.settings.files import Mapping
 from failtrail.sources.format import Format
 from failtrail.sources.formats import native
 from failtrail.sources.mappings.chats import ChatReader
-from failtrail.sources.mappings.checks import with_checks, with_crashes
+from failtrail.sources.mappings.checks import graded
 from failtrail.sources.mappings.columns import listed, mapped, one_row_an_item
 from failtrail.sources.mappings.uneven import evened
 from failtrail.sources.reading.document import Document
@@ -122,13 +122,15 @@ def _read(name: str, document: Document, settings: Settings) -> Iterator[Batch]:
         frame = mapped(rows, mapping, name)
         is_kept = frame["reason"].is_null()
         kept = frame.filter(is_kept).drop("reason")
-        batch = (
-            chats.batch(kept, rows.filter(is_kept)) if chats else native.BUILDERS[mapping.into](kept, clock)
-        )
-        if mapping.checks:
-            batch = with_checks(batch, rows, mapping, settings, has_outcome=gives("outcome"))
-        if batch.results is not None and mapping.columns.get("actual"):
-            batch.results = with_crashes(batch.results, rows)
+        if chats:
+            batch = chats.batch(kept, rows.filter(is_kept))
+        elif mapping.into == "results":
+            batch = native.BUILDERS["results"](
+                kept.with_columns(place=is_kept.arg_true().cast(pl.Int64)), clock
+            )
+            batch = graded(batch, rows, mapping, settings, has_outcome=gives("outcome"))
+        else:
+            batch = native.BUILDERS[mapping.into](kept, clock)
         left_out = IGNORED.conform(frame.filter(~is_kept))
         if frame.height and left_out.height == frame.height:
             # Results that were all filtered out are no empty run.

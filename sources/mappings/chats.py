@@ -34,7 +34,8 @@ from failtrail.sources.reading.times import Clock
 
 _OPENAI: dict[TurnField, str | list[str]] = {"role": "role", "text": "content", "id": "id"}
 _TEXTS = ("text", "question", "reply")
-_TOOL_KEYS = ("tool_calls", "function_call", "tool_call_id", "name", "error", "is_error")
+# These keys of a message are read whatever the mapping says.
+TOOL_KEYS = ("tool_calls", "function_call", "tool_call_id", "name", "error", "is_error")
 _ROLE_WORDS = ROLE_NAMES | {role: role for role in ROLES}
 _SHARED = ("agent", "agent_version", "user_id", "names", "channel", "updated_at")
 
@@ -135,7 +136,7 @@ class ChatReader:
                 refused.append({"line": line, "reason": "messages is not a list of turns, or a transcript"})
             for item in found or ():
                 items.append(item)
-                turns.append(Turn(chat, line, {key: item[key] for key in _TOOL_KEYS if key in item}))
+                turns.append(Turn(chat, line, {key: item[key] for key in TOOL_KEYS if key in item}))
         cells = self._cells(lambda path: text_cells([content_text(at_path(item, path)) for item in items]))
         if items and not any(cells[field].count() for field in _TEXTS if field in cells):
             reason = (

@@ -1,6 +1,7 @@
 """Wide results: a column for each check, or a list of checks in a cell."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import polars as pl
 
@@ -11,8 +12,8 @@ from failtrail.model.settings.files import IGNORE, Mapping
 from failtrail.sources.mappings.columns import translated_cells
 from failtrail.sources.reading import values
 from failtrail.sources.reading.nested import at_path
-from failtrail.sources.reading.reprs import structured
-from failtrail.sources.reading.results import Results, Row
+from failtrail.sources.reading.records import Row, structured
+from failtrail.sources.reading.results import Results
 from failtrail.sources.reading.tables import Rows, text_cells
 
 EACH_CHECK = ".*."
@@ -21,12 +22,28 @@ _OPPOSITE = {Outcome.PASS.value: Outcome.FAIL.value, Outcome.FAIL.value: Outcome
 _NAME_KEYS = ("name", "metric", "check", "criterion", "assertion", "evaluator", "key", "type", "description")
 
 
-def with_checks(
-    batch: Batch, rows: Rows, mapping: Mapping, settings: Settings, *, has_outcome: bool
-) -> Batch:
-    """The batch, with a check in each of its rows for each column of scores or verdicts."""
+def graded(batch: Batch, rows: Rows, mapping: Mapping, settings: Settings, *, has_outcome: bool) -> Batch:
+    """The batch with its checks and crashes. Each of its results has its `place` among the rows."""
     assert batch.results is not None
-    results, words = Results(batch.source, settings), mapping.values.get("outcome", {})
+    # The results that one line of JSON lists share that line, so they go by their places until they are graded.
+    by_place = replace(rows, lines=pl.int_range(len(rows.lines), eager=True))
+    results, notes = batch.results.drop("line").rename({"place": "line"}), batch.notes
+    if mapping.checks:
+        checked = _with_checks(
+            results, by_place, mapping, Results(batch.source, settings), has_outcome=has_outcome
+        )
+        assert checked.results is not None
+        results, notes = checked.results, [*notes, *checked.notes]
+    if mapping.columns.get("actual"):
+        results = _with_crashes(results, by_place)
+    return replace(batch, results=results.with_columns(line=rows.lines.gather(results["line"])), notes=notes)
+
+
+def _with_checks(
+    frame: pl.DataFrame, rows: Rows, mapping: Mapping, results: Results, *, has_outcome: bool
+) -> Batch:
+    """A check in each row for each column of scores or verdicts."""
+    words = mapping.values.get("outcome", {})
     by_line: defaultdict[int, list[Row]] = defaultdict(list)
     for column in mapping.scores:
         lines, names, cells = _checks_in(rows, column)
@@ -43,7 +60,7 @@ def with_checks(
                     {"assertion": name, "method": name, "outcome": outcome or Outcome.NO_EVIDENCE}
                 )
     judged = {line for column in mapping.checks for line in _filled_lines(rows, column)}
-    for row in RESULTS.conform(batch.results).iter_rows(named=True):
+    for row in RESULTS.conform(frame).iter_rows(named=True):
         checks = by_line[row["line"]]
         checks += [{"outcome": row["outcome"]}] if has_outcome else []
         if not has_outcome and words.get("") == Outcome.SKIPPED and row["line"] not in judged:
@@ -52,12 +69,10 @@ def with_checks(
         results.trials.append(
             {name: value for name, value in row.items() if value is not None} | {"checks": checks}
         )
-    graded = results.batch()
-    batch.results, batch.notes = graded.results, [*batch.notes, *graded.notes]
-    return batch
+    return results.batch()
 
 
-def with_crashes(results: pl.DataFrame, rows: Rows) -> pl.DataFrame:
+def _with_crashes(results: pl.DataFrame, rows: Rows) -> pl.DataFrame:
     """A row with an error in place of its reply was not graded, whatever the script wrote as its verdict."""
     errors = rows.select(crash=CRASH_NAMES).filter(
         ~pl.col("crash").str.contains(rf"{values.NOTHING}|(?i)^(false|no|0|\[]|\{{}})$")

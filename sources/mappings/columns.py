@@ -7,11 +7,10 @@ import polars as pl
 
 from failtrail.model.enums import Kind
 from failtrail.model.settings.files import IGNORE, Mapping, Value
-from failtrail.sources.formats.native import TOTAL
 from failtrail.sources.reading.messages import content_text
-from failtrail.sources.reading.records import as_text
-from failtrail.sources.reading.reprs import structured
+from failtrail.sources.reading.records import as_text, structured
 from failtrail.sources.reading.tables import Rows, text_cells
+from failtrail.sources.reading.totals import are_totals
 from failtrail.sources.reading.values import NOTHING, booleans, keyword_key, numbers
 from failtrail.sources.reading.vocabulary import opening
 
@@ -22,19 +21,6 @@ _WORDS_KEYS = ("content", "answer", "response", "reply", "text", "message", "out
 
 def listed(value: Value | list[Value] | list[str]) -> list[str]:
     return [as_text(item) or "" for item in (value if isinstance(value, list) else [value])]
-
-
-def are_totals(rows: Rows) -> pl.Series:
-    """The rows that people add beneath a spreadsheet: a word such as Total, and then only figures. Or rules."""
-    is_rule = pl.all_horizontal(
-        pl.lit(cells).str.contains("^:?---+:?$").fill_null(True) for cells in rows.cells[:3]
-    )
-    found = rows.cells[0].str.contains(TOTAL).fill_null(False)
-    for cells in rows.cells[1:] if found.any() else ():
-        found &= ~cells.str.contains(r"\p{L}").fill_null(False)
-    return (
-        found | pl.select(is_rule & pl.lit(rows.cells[min(1, len(rows.cells) - 1)]).is_not_null()).to_series()
-    )
 
 
 def joined_cells(parts: list[pl.Series], separator: str = " ") -> pl.Series:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from failtrail.sources.reading.labelled import any_of, label_pattern
-from failtrail.sources.reading.reprs import structured
+from failtrail.sources.reading.messages import with_tool_blocks
+from failtrail.sources.reading.records import structured
 
 # The keys of a turn that the file does not give as an object.
 SPEAKER, TEXT = "speaker", "text"
@@ -26,7 +27,11 @@ def turns_in(cell: Any, speakers: Iterable[str] = ()) -> list[dict[str, Any]] | 
         ]
     if isinstance(value, list) and all(isinstance(item, dict | list | tuple) for item in value):
         return [
-            (item if isinstance(item, dict) else {str(place): part for place, part in enumerate(item)})
+            (
+                with_tool_blocks(item)
+                if isinstance(item, dict)
+                else {str(place): part for place, part in enumerate(item)}
+            )
             | {IN_TURN: (FIRST, SECOND)[turn % 2]}
             for turn, item in enumerate(value)
         ]

@@ -12,8 +12,8 @@ from failtrail.model.settings.files import NATIVE_COLUMNS
 from failtrail.model.settings.files import Mapping as MappingSettings
 from failtrail.sources import registry
 from failtrail.sources.mappings import unread_judgements
+from failtrail.sources.mappings.chats import TOOL_KEYS
 from failtrail.sources.mappings.checks import EACH_CHECK
-from failtrail.sources.mappings.columns import are_totals
 from failtrail.sources.proposing import chats, results, speakers, tables
 from failtrail.sources.proposing.doubts import raise_doubts
 from failtrail.sources.proposing.draft import Draft
@@ -24,8 +24,9 @@ from failtrail.sources.proposing.profiles import Profile, profiles, setting_of
 from failtrail.sources.proposing.tallies import stated_passes
 from failtrail.sources.proposing.votes import may_be_votes
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.reprs import structured
+from failtrail.sources.reading.records import structured
 from failtrail.sources.reading.tables import Table, header_key
+from failtrail.sources.reading.totals import are_totals
 
 _SAMPLED_ROWS = 20_000
 _INTO = {
@@ -122,6 +123,7 @@ def _propose(draft: Draft, document: Document, fitting: MappingSettings | None) 
     _settle_native_names(draft, table, columns, _INTO[kind])
     turns = [turn for one in listed if one.column in draft.used and kind == "chats" for turn in one.turns]
     raise_doubts(draft, kind, columns, turns, list(_INTO))
+    turns = [turn for turn in turns if turn.name.partition(".")[0] not in TOOL_KEYS]
     unused = [*(one.name for one in draft.free([*columns, *turns])), *draft.unread_lists]
     proposal = Proposal("", Message("map_kind", kind), questions=draft.questions, unused_columns=unused)
     if kind == "results":

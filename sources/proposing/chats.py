@@ -9,13 +9,7 @@ from failtrail.model.errors import UnreadableFile
 from failtrail.model.settings.files import IGNORE, ROLES
 from failtrail.sources.mappings.columns import OTHERWISE
 from failtrail.sources.mappings.turns import FIRST, IN_TURN
-from failtrail.sources.proposing.draft import (
-    REPLY,
-    SESSION,
-    TEXT,
-    Draft,
-    Sought,
-)
+from failtrail.sources.proposing.draft import REPLY, SESSION, TEXT, Draft, Sought
 from failtrail.sources.proposing.fields import (
     find_comment,
     find_exchange,

@@ -9,7 +9,7 @@ from failtrail.sources.mappings.checks import EACH_CHECK
 from failtrail.sources.mappings.columns import OTHERWISE
 from failtrail.sources.proposing.profiles import Profile, profiles
 from failtrail.sources.proposing.votes import NO_JUDGEMENT, Words, both_truths, is_boolean, truth
-from failtrail.sources.reading.reprs import structured
+from failtrail.sources.reading.records import structured
 from failtrail.sources.reading.values import OUTCOMES, keyword_key
 from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings, opening
 

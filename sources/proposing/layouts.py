@@ -5,13 +5,13 @@ from pathlib import PurePosixPath
 
 from failtrail.sources.mappings.uneven import evened, uneven_rows
 from failtrail.sources.proposing.draft import Draft
-from failtrail.sources.proposing.profiles import Profile, meanings_of
+from failtrail.sources.proposing.profiles import Profile
 from failtrail.sources.proposing.speakers import role_of
 from failtrail.sources.reading.delimited import SEPARATORS
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.labelled import ANY_LABEL, label_pattern
 from failtrail.sources.reading.tables import Table
-from failtrail.sources.reading.vocabulary import UNKNOWN
+from failtrail.sources.reading.vocabulary import UNKNOWN, meanings_of
 from failtrail.sources.unknown import column_names, is_data, unknown_file
 
 _FIELDS = {

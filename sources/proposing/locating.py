@@ -12,14 +12,14 @@ from failtrail.sources.proposing.draft import ASKER, QUESTION, REPLY, SESSION, T
 from failtrail.sources.proposing.fields import find_exchange
 from failtrail.sources.proposing.grades import is_score, listed_checks, verdict_words
 from failtrail.sources.proposing.layouts import plain_table
-from failtrail.sources.proposing.profiles import Profile, meanings_of, profiles, setting_of
+from failtrail.sources.proposing.profiles import Profile, profiles, setting_of
 from failtrail.sources.proposing.tables import numbers_tickets
 from failtrail.sources.proposing.votes import vote_words
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.nested import EVERY, EVERY_ROW, ITSELF, KEY, PARENT, records_at, rows_of
 from failtrail.sources.reading.records import Record
 from failtrail.sources.reading.tables import Table
-from failtrail.sources.reading.vocabulary import UNKNOWN
+from failtrail.sources.reading.vocabulary import UNKNOWN, meanings_of
 
 _DEPTH, _SAMPLE = 7, 200
 

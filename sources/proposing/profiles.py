@@ -16,11 +16,10 @@ from failtrail.sources.mappings.columns import words_in
 from failtrail.sources.reading import values
 from failtrail.sources.reading.messages import content_text
 from failtrail.sources.reading.nested import KEY, VALUE
-from failtrail.sources.reading.records import as_text
-from failtrail.sources.reading.reprs import structured
+from failtrail.sources.reading.records import as_text, structured
 from failtrail.sources.reading.tables import header_key
 from failtrail.sources.reading.times import Clock
-from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings, name_meanings
+from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings, meanings_of, name_meanings
 
 FEW_VALUES = 12
 _DEPTH = 3
@@ -161,10 +160,6 @@ class Profile:
     def share(self, pattern: str) -> float:
         """Of its distinct values, those that begin as the pattern does."""
         return sum(bool(re.match(pattern, cell)) for cell in self.sample) / max(len(self.sample), 1)
-
-
-def meanings_of(name: str) -> frozenset[str]:
-    return frozenset[str]().union(*name_meanings(name))
 
 
 def setting_of(name: str) -> frozenset[str]:

@@ -7,24 +7,15 @@ from dataclasses import dataclass
 from failtrail.model.settings import Settings
 from failtrail.model.settings.files import ROLES
 from failtrail.sources.mappings.turns import IN_TURN, turns_in
-from failtrail.sources.proposing.draft import (
-    EXPECTED,
-    QUESTION,
-    REPLY,
-    TEXT,
-    Draft,
-)
-from failtrail.sources.proposing.fields import (
-    find_exchange,
-)
+from failtrail.sources.proposing.draft import EXPECTED, QUESTION, REPLY, TEXT, Draft
+from failtrail.sources.proposing.fields import find_exchange
 from failtrail.sources.proposing.grades import is_score, verdict_words
 from failtrail.sources.proposing.profiles import Profile, is_of_tests, profiles
 from failtrail.sources.proposing.votes import is_boolean, truth
 from failtrail.sources.reading.labelled import ANY_LABEL, label_pattern
 from failtrail.sources.reading.nested import ITEMS, at_path
-from failtrail.sources.reading.records import dig
-from failtrail.sources.reading.reprs import structured
-from failtrail.sources.reading.vocabulary import cell_meanings, name_meanings
+from failtrail.sources.reading.records import dig, structured
+from failtrail.sources.reading.vocabulary import cell_meanings, meanings_of
 
 _SAMPLED_TURNS = 50_000
 _LABEL = label_pattern(ANY_LABEL)
@@ -65,7 +56,7 @@ class Listed:
 def role_of(cell: str) -> str | None:
     if found := cell_meanings(cell).intersection(ROLES):
         return min(found)
-    meanings = set[str]().union(*name_meanings(cell)) if len(cell) <= 30 else set()
+    meanings = meanings_of(cell) if len(cell) <= 30 else frozenset()
     # A human agent is no user.
     return "assistant" if "bot" in meanings else "user" if "user" in meanings else None
 

@@ -6,14 +6,7 @@ from collections.abc import Sequence
 from failtrail.model.enums import Kind
 from failtrail.model.settings.files import IGNORE
 from failtrail.sources.mappings.columns import OTHERWISE
-from failtrail.sources.proposing.draft import (
-    EXPECTED,
-    EXPLANATION,
-    SESSION,
-    TEXT,
-    Draft,
-    Sought,
-)
+from failtrail.sources.proposing.draft import EXPECTED, EXPLANATION, SESSION, TEXT, Draft, Sought
 from failtrail.sources.proposing.fields import (
     find_comment,
     find_exchange,

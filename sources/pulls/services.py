@@ -9,10 +9,10 @@ import orjson
 from failtrail.model.batch import Batch
 from failtrail.model.errors import FailtrailError
 from failtrail.model.settings import Settings
-from failtrail.sources.feedback.layout import MISSHAPEN
 from failtrail.sources.formats.copilot_transcripts import transcript_batch
 from failtrail.sources.pulls.paging import Page, Pull
 from failtrail.sources.reading.document import Document
+from failtrail.sources.reading.records import MISSHAPEN
 from failtrail.sources.registry import built_in_formats
 
 _LISTS = {"zendesk": "tickets", "servicenow": "result", "jira": "issues", "langfuse": "data"}

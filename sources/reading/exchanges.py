@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from failtrail.sources.reading.messages import last_said
+
 Message = dict[str, Any]
 
 _PERSON = (
@@ -33,6 +35,12 @@ def exchange_at(messages: list[Message], place: int) -> dict[str, Any]:
         "agent_response": reply["content"],
         "trace": reply.get("trace"),
     }
+
+
+def last_exchange(messages: list[Message]) -> dict[str, Any]:
+    """The last question, and the reply if the conversation ends with one."""
+    reply = messages[-1]["content"] if messages and messages[-1]["role"] == "assistant" else None
+    return {"user_message": last_said(messages, "user"), "agent_response": reply}
 
 
 def troubled_exchange(messages: list[Message]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from failtrail.model.batch import CONVERSATIONS
-from failtrail.sources.reading.records import as_text
+from failtrail.sources.reading.records import Row, as_text, dig
 from failtrail.sources.reading.times import Clock
 
 ROLE_NAMES = {
@@ -48,7 +48,7 @@ def chat_messages(messages: Any, clock: Clock = _UTC) -> list[dict[str, Any]]:
         raise ValueError("messages is not a list of objects that each have a role")
     tools: dict[str | None, str | None] = {}
     converted = []
-    for message in messages:
+    for message in map(with_tool_blocks, messages):
         role = str(message["role"]).strip().lower()
         role = ROLE_NAMES.get(role, role)
         listed = message.get("tool_calls") or message.get("function_call") or []
@@ -71,6 +71,28 @@ def chat_messages(messages: Any, clock: Clock = _UTC) -> list[dict[str, Any]]:
             }
         )
     return converted
+
+
+def with_tool_blocks(message: dict[str, Any]) -> dict[str, Any]:
+    """Anthropic's API has a call among a reply's parts, and its result as the user's next message."""
+    parts = message.get("content")
+    if not isinstance(parts, list):
+        return message
+    if calls := [part for part in parts if dig(part, "type") == "tool_use" and "input" in part]:
+        return {"tool_calls": [call | {"arguments": call["input"]} for call in calls]} | message
+    if not parts or not all(dig(part, "tool_use_id") for part in parts):
+        return message
+    # One message holds the results of all the calls that were made together.
+    result = next((part for part in parts if part.get("is_error")), parts[0])
+    return message | {
+        "role": "tool",
+        "tool_call_id": result["tool_use_id"],
+        "is_error": result.get("is_error"),
+    }
+
+
+def last_said(messages: list[Row], role: str) -> str | None:
+    return next((m["content"] for m in reversed(messages) if m["role"] == role and m["content"]), None)
 
 
 def in_order(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -14,6 +14,10 @@ from failtrail.model.settings.files import FileSettings
 from failtrail.sources.reading.limits import MB, check_damage, past_limit, too_deep
 from failtrail.sources.reading.literals import literal
 
+Row = dict[str, Any]
+
+# What reading a record raises when one of its fields is not of the documented type.
+MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
 # Exports that cut text to a length leave half an emoji behind.
 _ESCAPES = re.compile(rb"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
 _SEPARATORS = re.compile(r"[\s,:]*")
@@ -58,6 +62,14 @@ def embedded(value: Any, strings_too: bool = False) -> Any:
         except ValueError:
             pass
     return value
+
+
+def structured(cell: Any) -> Any:
+    """As `embedded`, but the cell may also show its list or object as Python does, which is how pandas saves one."""
+    value = embedded(cell)
+    if not isinstance(value, str) or not value.startswith(("{'", "['", '["', "[{", '{"', "[(", "[[")):
+        return value
+    return value if (found := literal(value)) is None else found
 
 
 def as_text(value: Any) -> str | None:

@@ -8,14 +8,15 @@ from collections.abc import Callable, Iterable, Mapping
 from hashlib import sha256
 from typing import Any
 
+import polars as pl
+
 from failtrail.model import batch
 from failtrail.model.enums import Outcome
 from failtrail.model.graders import UNREAD_LABEL
 from failtrail.model.settings import Settings
 from failtrail.sources.reading.messages import content_text
-from failtrail.sources.reading.records import Record, as_text, embedded
-
-Row = dict[str, Any]
+from failtrail.sources.reading.records import MISSHAPEN, Record, Row, as_text, embedded
+from failtrail.sources.reading.tables import Rows
 
 _QUESTION_KEYS = ("question", "query", "input", "user_input", "message", "prompt")
 _LABELS = {
@@ -66,10 +67,6 @@ def fingerprint(value: Any, length: int = 8) -> str:
     return sha256((as_text(value) or "").encode()).hexdigest()[:length]
 
 
-def last_said(messages: list[Row], role: str) -> str | None:
-    return next((m["content"] for m in reversed(messages) if m["role"] == role and m["content"]), None)
-
-
 def question_in(value: Any, *, alone: bool = False) -> str | None:
     """The question in a text, chat or set of variables. Other variables follow it, unless `alone`."""
     value = embedded(value)
@@ -93,6 +90,7 @@ class Results:
         self._source = source
         self._rules = settings.gate
         self._refused: list[Row] = []
+        self._ignored: pl.DataFrame | None = None
         self._unjudged: set[str] = set()
         self._uses_thresholds = False
 
@@ -104,11 +102,16 @@ class Results:
                 continue
             try:
                 self.trials.append(trial_of(record.value) | {"line": record.line})
-            except (LookupError, TypeError, AttributeError, ValueError):
+            except MISSHAPEN:
                 reason = f"not laid out as a {self._source} result"
                 self._refused.append(
                     {"line": record.line, "reason": reason, "content": as_text(record.value)}
                 )
+
+    def leave_out(self, rows: Rows, totals: pl.DataFrame | None = None) -> None:
+        """Note a table's damaged rows, and its rows of totals."""
+        self._refused += rows.refused.to_dicts()
+        self._ignored = totals
 
     def threshold(self, grader: str) -> float | None:
         return self._rules.thresholds.get(grader, self._rules.thresholds.get("*"))
@@ -177,6 +180,7 @@ class Results:
             results=batch.RESULTS.frame(rows),
             runs=batch.RUNS.frame(labels | run for run in self.runs or ([] if rows else [{}])),
             refused=batch.REFUSED.frame(self._refused),
+            ignored=self._ignored,
             notes=self._notes(),
         )
 

@@ -12,8 +12,7 @@ import polars as pl
 
 from failtrail.model.batch import REFUSED
 from failtrail.sources.reading.limits import BATCH_BYTES, BATCH_ROWS, BLOCK_BYTES, check_width
-from failtrail.sources.reading.records import Record, as_text
-from failtrail.sources.reading.reprs import structured
+from failtrail.sources.reading.records import Record, as_text, structured
 from failtrail.sources.reading.text import COMBINING
 
 # A column's name, or its alternative names.

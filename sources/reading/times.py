@@ -38,6 +38,8 @@ _RESPELLINGS = (
     (r"^([0-9]{4})\. ([0-9]+)\. ([0-9]+)\. 오후 (.+)$", "$1-$2-$3 $4 pm"),
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d($|[T ]\d\d:\d\d)")
+# A year outside these is a program's way of writing no time, as 0001-01-01 is.
+_FIRST_YEAR, _LAST_YEAR = 1970, 2200
 _FIRST_SERIAL = 30_000
 # Epoch times from 1973 on; each finer unit is a thousand times larger.
 _EPOCH_FLOOR = 1e8
@@ -59,6 +61,10 @@ class Clock:
 
     def time(self, value: Any) -> datetime | None:
         """One value: text, or an epoch number in any unit."""
+        found = self._one(value)
+        return found if found and _FIRST_YEAR <= found.year <= _LAST_YEAR else None
+
+    def _one(self, value: Any) -> datetime | None:
         if not value or not isinstance(value, str | int | float):
             return None
         if isinstance(value, str) and re.fullmatch(r"[0-9]{9,19}(\.[0-9]+)?", value):
@@ -94,7 +100,7 @@ class Clock:
                     left, read(values.gather(left), None if lines is None else lines.gather(left))
                 )
         return (
-            pl.select(pl.when(found.dt.year().is_between(1970, 2200)).then(found))
+            pl.select(pl.when(found.dt.year().is_between(_FIRST_YEAR, _LAST_YEAR)).then(found))
             .to_series()
             .alias(values.name)
         )

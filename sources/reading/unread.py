@@ -3,10 +3,10 @@
 from typing import Any
 
 from failtrail.model.enums import Kind
-from failtrail.sources.reading.reprs import structured
+from failtrail.sources.reading.records import structured
 from failtrail.sources.reading.tables import Rows
 from failtrail.sources.reading.values import KINDS, NOTHING, booleans, keywords
-from failtrail.sources.reading.vocabulary import name_meanings, names_a_vote
+from failtrail.sources.reading.vocabulary import meanings_of, names_a_vote
 
 _KEY = r"""["'][\w -]{1,40}["']\s*:"""
 # What a tool was given, or gave, may have the rating of a product.
@@ -41,7 +41,7 @@ def raised_escalations(rows: Rows) -> list[str]:
 
 
 def _names_an_escalation(name: str) -> bool:
-    meanings = set[str]().union(*name_meanings(name))
+    meanings = meanings_of(name)
     return "escalation" in meanings and not meanings & {"expected", "not"}
 
 

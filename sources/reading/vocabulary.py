@@ -78,6 +78,11 @@ def name_meanings(name: str) -> list[set[str]]:
     return found + [meanings for part in bracketed for word in part for meanings in _compound(word) or []]
 
 
+def meanings_of(name: str) -> frozenset[str]:
+    """Those of all its words together."""
+    return frozenset[str]().union(*name_meanings(name))
+
+
 def _inflected(word: str) -> set[str]:
     """Long words that differ only in their last letters, as "relevante" and "relevant" do, mean the same."""
     known, stem = _words("names"), 6 if word.isascii() else 5
@@ -89,7 +94,7 @@ def _inflected(word: str) -> set[str]:
 
 def may_judge(name: str) -> bool:
     """Whether a column of this name may hold votes, grades or expected answers."""
-    meanings = set[str]().union(*name_meanings(name))
+    meanings = meanings_of(name)
     judging = {"vote", "rating", "good", "like", "bad", "verdict", "expected", "score", "metric"}
     return bool(meanings & judging) and not meanings & {"id", "measure", "time"}
 

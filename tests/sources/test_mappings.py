@@ -118,3 +118,56 @@ def test_a_file_that_nearly_fits_a_mapping_is_told_what_it_lacks(load):
 def test_a_mistaken_mapping_is_explained(load, lines, message):
     with pytest.raises(ValidationError, match=message):
         load("a\n1\n", settings=f"[mappings.m]\n{lines}")
+
+
+def test_results_that_share_a_line_keep_their_own_checks_and_errors(load):
+    mapping = """
+    [mappings.suites]
+    into = "results"
+    records = "cases.*"
+    columns = { input = "asked", actual = "said" }
+    verdicts = ["tone", "facts"]
+    """
+    cases = [
+        {"asked": "Hours?", "said": "9 to 5.", "tone": "pass", "facts": "pass"},
+        {"asked": "Fees?", "said": "Go away.", "tone": "fail", "facts": "pass"},
+        {"asked": "Returns?", "error": "Timed out", "tone": "fail", "facts": "fail"},
+        {"asked": "Parking?", "tone": "pass", "facts": "fail"},
+    ]
+    rows = load([{"cases": cases}, {"cases": cases[:1]}], "runs.jsonl", settings=mapping).results
+    assert [(row["line"], row["input"], row["outcome"]) for row in rows] == [
+        *((1, "Hours?", "pass"), (1, "Hours?", "pass"), (1, "Fees?", "fail"), (1, "Fees?", "pass")),
+        *(
+            (1, "Returns?", "error"),
+            (1, "Returns?", "error"),
+            (1, "Parking?", "pass"),
+            (1, "Parking?", "fail"),
+        ),
+        *((2, "Hours?", "pass"), (2, "Hours?", "pass")),
+    ]
+
+
+@pytest.mark.parametrize("key", ["messages", "talk"])
+def test_a_tools_result_in_anthropics_blocks_is_not_what_the_user_said(load, key):
+    mapping = """
+    [mappings.talks]
+    into = "conversations"
+    columns.messages = "talk"
+    turns = { role = "role", text = "content" }
+    """
+    call = {"type": "tool_use", "id": "t1", "name": "cancel", "input": {"order": 7}}
+    result = {"type": "tool_result", "tool_use_id": "t1", "content": "Locked", "is_error": True}
+    messages = [
+        {"role": "user", "content": "Cancel it."},
+        {"role": "assistant", "content": [{"type": "text", "text": "One moment."}, call]},
+        {"role": "user", "content": [result]},
+    ]
+    (chat,) = load([{"id": "c1", key: messages}], "chats.jsonl", settings=mapping).conversations
+    _, calling, answer = chat["messages"]
+    assert calling["tool_calls"] == [{"id": "t1", "name": "cancel", "arguments": '{"order":7}'}]
+    assert [answer[name] for name in ("role", "tool_name", "content", "trace")] == [
+        "tool",
+        "cancel",
+        "Locked",
+        "tool_error",
+    ]

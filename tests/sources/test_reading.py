@@ -269,3 +269,10 @@ def test_a_wrong_format_name_lists_the_choices(load):
         load(text(), format="csv")
     with pytest.raises(UnreadableFile, match="not laid out as results"):
         load(text(), format="results")
+
+
+def test_a_message_with_a_programs_zero_time_does_not_date_its_conversation(tmp_path):
+    times = ("0001-01-01T00:00:00Z", "2026-03-04T10:00:00Z")
+    messages = [{"role": "user", "content": "Hello", "timestamp": time} for time in times]
+    (chat,) = reader(tmp_path)([{"id": "c1", "messages": messages}], "chats.jsonl").conversations
+    assert chat["occurred_at"] == datetime(2026, 3, 4, 10, tzinfo=UTC)
