@@ -9,6 +9,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+
 from failtrail.flows.regression.candidates import list_candidates
 from failtrail.model.candidates import Candidate, ListedCandidate
 from failtrail.model.files import write_atomically
@@ -71,9 +73,8 @@ def render(workspace: Workspace, cases: Sequence[Case], format: str | None, stem
 
 def _gate(workspace: Workspace, agent: str, eval_set: str) -> dict[str, Any]:
     if (listed := workspace.settings.agent(agent).listed(eval_set)) is None:
-        advice = (
-            f"Give the set a type, gate and target under [agents.{agent}.sets.{eval_set}] in failtrail.toml."
-        )
+        table = tomlkit.key(["agents", agent, "sets", eval_set]).as_string()
+        advice = f"Give the set a type, gate and target under [{table}] in failtrail.toml."
         return {"type": None, "gate": "hard", "target": None, "gate_advice": advice}
     return {"type": listed.type, "gate": "hard" if listed.is_hard else "soft", "target": listed.target}
 

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 from ruamel.yaml import YAML
 
+from failtrail.flows.regression.exporting import render
 from failtrail.model.regression import Assertion, Case, Turn
 from failtrail.operations.lint import lint
 from failtrail.reports.cases import write_cases
@@ -149,3 +150,9 @@ def test_equal_marks_get_equal_values_and_different_marks_different_ones():
     made = runnable(SimpleNamespace(**candidate))
     assert made.input == "Move +1 406 555 0161 to +1 406 555 0162, badge EXAMPLE-BADGE-0001"
     assert made.expected == "+1 406 555 0162 is now yours."
+
+
+def test_the_side_file_names_a_sets_table_as_toml_spells_it(ws):
+    export = render(ws.open(), [case(1, agent="Shop Support")], None, "shop")
+    (described,) = json.loads(export.side_files["shop.methods.json"])["files"].values()
+    assert '[agents."Shop Support".sets.regression]' in described["gate_advice"]
