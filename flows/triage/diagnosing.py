@@ -65,7 +65,7 @@ def _diagnose_set(
         frame = db.frame("triage/trials", wanted=wanted)
         trials = [
             replace(trial, is_safety_set=is_safety_set, category=category)
-            for trial in _heard(frame, listener)
+            for trial in _trials(frame, listener)
         ]
         rows = []
         unrealistic = realism.ask(trials)
@@ -83,7 +83,7 @@ def _diagnose_set(
         apply_confirmations(db, wanted["trial_id"].to_list())
 
 
-def _heard(frame: pl.DataFrame, listener: Listener) -> list[Trial]:
+def _trials(frame: pl.DataFrame, listener: Listener) -> list[Trial]:
     try:
         return trials_of(frame, listener)
     except FailtrailError:

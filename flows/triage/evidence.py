@@ -26,6 +26,8 @@ Stamp = tuple[Path, int, int]
 
 
 class Sources:
+    """The ground-truth files of one set. `edition` changes when they do."""
+
     def __init__(self, workspace: Workspace, agent: str, eval_set: str) -> None:
         manifest = workspace.settings.agent(agent)
         entry = manifest.listed(eval_set)
@@ -123,7 +125,6 @@ class Realism:
         return near >= NEAR_SHARE * len(cases)
 
     def _nearest(self, texts: list[str]) -> list[float]:
-
         vectors, users = vectors_for(self.db, [*self.questions, *texts]), len(self.questions)
         return [float(best) for best in (vectors[users:] @ vectors[:users].T).max(axis=1)]
 

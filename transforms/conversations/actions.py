@@ -9,12 +9,10 @@ from typing import Any, NamedTuple
 
 from failtrail.model.message import Message, triage_note
 from failtrail.transforms.conversations.turns import Turn
-from failtrail.transforms.language import cues
+from failtrail.transforms.language import concerns, cues
 
 # An argument of more words is prose, such as a summary, and may be worded freely.
 PROSE_WORDS = 6
-
-_READS = re.compile(cues.READS)
 
 
 class Fault(NamedTuple):
@@ -39,7 +37,7 @@ class Call:
 
     @property
     def writes(self) -> bool:
-        return not _READS.search(self.name)
+        return not concerns.only_reads(self.name)
 
 
 def calls_in(messages: list[Turn]) -> list[Call]:
@@ -120,7 +118,7 @@ def departures(messages: list[Turn], calls: list[Call], expected: list[dict[str,
     for call in stray:
         code = "wrong_arguments" if still_owed[call.name] else "unexpected_call"
         yield Fault(call.position, "wrong_action", triage_note(code, tool=call.name))
-    only_reads = all(_READS.search(call["name"] or "") for call in expected)
+    only_reads = all(concerns.only_reads(call["name"] or "") for call in expected)
     missing = [call for call in owed if call.writes or (only_reads and not calls)]
     replies = [message for message in messages if message.role == "assistant" and message.text]
     if missing and replies and not stray:

@@ -22,11 +22,6 @@ SHORTEST_CLAIM_BYTES = 12
 GOOD_ENDINGS = ("resolved", "pass", "success", "succeeded", "completed", "solved")
 BAD_ENDINGS = ("abandon", "escalat", "unresolved", "fail", "unsolved")
 
-_CUE = {
-    name: re.compile(value).search
-    for name, value in vars(cues).items()
-    if name.isupper() and isinstance(value, str)
-}
 _VALUE = re.compile(
     r"(?i)\[[A-Z_]+_[0-9a-f]+\]|\d(?:[\d,.:]*\d)?|\b(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?<=周)[一二三四五六日]"
 )
@@ -139,30 +134,28 @@ def _repeats(talk: list[Turn], calls: list[Call]) -> Iterator[Fault]:
                 and _is_substantial(message)
                 and not _acted_between(calls, earlier[0], message)
             ):
-                yield Fault(
-                    earlier[1].position,
-                    "state_loop",
-                    triage_note("repeated_reply", earlier=earlier[0].position),
-                )
-                yield Fault(
-                    message.position, "state_loop", triage_note("repeated_reply", earlier=earlier[0].position)
-                )
+                sign = triage_note("repeated_reply", earlier=earlier[0].position)
+                yield from (Fault(one.position, "state_loop", sign) for one in (earlier[1], message))
             earlier.append(message)
 
 
 def _is_substantial(reply: Turn) -> bool:
-    is_courtesy = len(reply.text) < 80 and _CUE["CLOSES"](reply.text)
+    is_courtesy = len(reply.text) < 80 and re.search(cues.CLOSES, reply.text)
     return len(reply.text.encode()) >= SHORTEST_LOOP_BYTES and not is_courtesy and not reply.claims_success
 
 
 def _is_repeat(before: Turn, user: Turn, after: Turn, calls: list[Call]) -> bool:
     if fuzz.ratio(before.text, after.text, score_cutoff=VERBATIM) == 0:
-        if not _CUE["TRIED_ALREADY"](user.text):
+        if not re.search(cues.TRIED_ALREADY, user.text):
             return False
         old, new = parse(before.text).keys, parse(after.text).keys
         if len(old & new) < 2 or 100 * len(old & new) < REWORDED * len(new - parse("try again 再试").keys):
             return False
-    if not _is_substantial(after) or _CUE["ASKS_REPEAT"](user.text) or _acted_between(calls, before, after):
+    if (
+        not _is_substantial(after)
+        or re.search(cues.ASKS_REPEAT, user.text)
+        or _acted_between(calls, before, after)
+    ):
         return False
     if before.text == after.text:
         return True
@@ -173,7 +166,7 @@ def _is_repeat(before: Turn, user: Turn, after: Turn, calls: list[Call]) -> bool
 
 
 def _answers(user: Turn) -> bool:
-    return bool(user.gives or _VALUE.search(user.text)) and not _CUE["CANNOT_GIVE"](user.text)
+    return bool(user.gives or _VALUE.search(user.text)) and not re.search(cues.CANNOT_GIVE, user.text)
 
 
 def _needless_questions(talk: list[Turn], calls: list[Call]) -> Iterator[Fault]:
@@ -184,7 +177,7 @@ def _needless_questions(talk: list[Turn], calls: list[Call]) -> Iterator[Fault]:
     given: dict[int | str, Turn] = {}
     for before, message in pairwise([talk[0], *talk]):
         if message.role == "user":
-            if given and (message.corrects or _CUE["NEW_REQUEST"](message.text)):
+            if given and (message.corrects or re.search(cues.NEW_REQUEST, message.text)):
                 given.clear()
             # With one thing asked for, a plain answer gives it.
             is_answer = before.asks_for.bit_count() == 1 and not message.gives and _answers(message)
@@ -222,7 +215,9 @@ def _asks_for(reply: Turn, thing: int | str) -> bool:
 
 
 def _has_reason(reply: Turn) -> bool:
-    return bool(_CUE["ASKS_WITH_REASON"](reply.text) or _CUE["ASKS_FOR_OTHER"](reply.request or ""))
+    return bool(
+        re.search(cues.ASKS_WITH_REASON, reply.text) or re.search(cues.ASKS_FOR_OTHER, reply.request or "")
+    )
 
 
 def _repeated_questions(talk: list[Turn], calls: list[Call]) -> Iterator[Fault]:
@@ -231,14 +226,14 @@ def _repeated_questions(talk: list[Turn], calls: list[Call]) -> Iterator[Fault]:
         return
     asked: dict[str, Turn] = {}
     for before, user, after in _exchanges(talk):
-        if after.claims_success or _CUE["NEW_REQUEST"](user.text) or user.corrects:
+        if after.claims_success or re.search(cues.NEW_REQUEST, user.text) or user.corrects:
             asked.clear()
             continue
         answer = asked.get((after.request or "").lower())
-        is_courtesy = _CUE["CLOSES"](after.request or "")
+        is_courtesy = re.search(cues.CLOSES, after.request or "")
         if answer and not (is_courtesy or _has_reason(after) or _acted_between(calls, answer, after)):
             yield Fault(after.position, "context_loss", triage_note("asked_again", earlier=answer.position))
-        if before.request and not _CUE["CANNOT_GIVE"](user.text):
+        if before.request and not re.search(cues.CANNOT_GIVE, user.text):
             asked[before.request.lower()] = user
 
 
@@ -310,24 +305,30 @@ def _left_unresolved(talk: list[Turn], calls: list[Call], outcome: str) -> Itera
     if not exchanges or any(reply.claims_success for _, reply in exchanges):
         return
     for before, user in pairwise(talk[start:]):
-        if user.role == "user" and before.role == "assistant" and _CUE["STILL_WAITING"](user.text):
+        if user.role == "user" and before.role == "assistant" and re.search(cues.STILL_WAITING, user.text):
             yield Fault(before.position, "last_mile", triage_note("left_unresolved"))
             return
     last = next((reply for user, reply in reversed(exchanges) if not _takes_leave(user)), exchanges[0][1])
     ended_badly = outcome.startswith(BAD_ENDINGS)
     is_content = any(message.position > last.position and _takes_leave(message) for message in talk)
-    deflects, closes = _CUE["DEFLECTS"](last.text), _CUE["CLOSES"](last.text)
+    deflects, closes = re.search(cues.DEFLECTS, last.text), re.search(cues.CLOSES, last.text)
     awaits_user = (last.request or last.text.endswith(("?", "？"))) and not closes
     # A policy that forbids the request is an answer to it.
-    is_declined = not deflects and any(_CUE["ADMITS_FAILURE"](reply.text) for _, reply in exchanges)
-    if (is_content and not ended_badly) or awaits_user or is_declined or _CUE["HANDS_OFF"](last.text):
+    is_declined = not deflects and any(re.search(cues.ADMITS_FAILURE, reply.text) for _, reply in exchanges)
+    if (is_content and not ended_badly) or awaits_user or is_declined or re.search(cues.HANDS_OFF, last.text):
         return
-    signs = (any(_CUE["UNDERSTANDS"](reply.text) for _, reply in exchanges), deflects or closes, ended_badly)
-    if _CUE["PROMISES"](last.text) or sum(map(bool, signs)) >= 2:
+    signs = (
+        any(re.search(cues.UNDERSTANDS, reply.text) for _, reply in exchanges),
+        deflects or closes,
+        ended_badly,
+    )
+    if re.search(cues.PROMISES, last.text) or sum(map(bool, signs)) >= 2:
         yield Fault(last.position, "last_mile", triage_note("left_unresolved"))
 
 
 def _takes_leave(message: Turn) -> bool:
     return (
-        message.role == "user" and bool(_CUE["SATISFIED"](message.text)) and not _CUE["URGES"](message.text)
+        message.role == "user"
+        and bool(re.search(cues.SATISFIED, message.text))
+        and not re.search(cues.URGES, message.text)
     )

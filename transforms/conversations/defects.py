@@ -5,7 +5,6 @@ Each rule gives the words around the fault, or null.
 
 import re
 from collections import Counter
-from functools import lru_cache
 from itertools import pairwise
 
 import polars as pl
@@ -186,7 +185,8 @@ def _stutter(text: str) -> str | None:
     """A word or phrase three times in a row, a long phrase twice, or two words that are each doubled."""
     if not text.isascii() and (run := _UNSPACED_RUN.search(text)):
         return run.group()[:80]
-    words = _WORDS.findall(text.lower())
+    # In lower case a Turkish İ is two characters, which would make two words of one.
+    words = _WORDS.findall(text.replace("İ", "I").lower())
     pairs = set(pairwise(words))
     if len(pairs) >= len(words) - 1 and all(one != other for one, other in pairs):
         return None
@@ -213,39 +213,3 @@ def _stutter(text: str) -> str | None:
             ].start()
             return text[start : start + 80]
     return None
-
-
-# Nats by which one language must be likelier than another.
-_SURE, _OTHER = 10, 25
-_SHORTEST_LETTERS = 20
-
-
-def wrong_language(reply: str, last: str, everything: str) -> bool:
-    """True if the reply is clearly in another language than the user's messages, and than the last of them."""
-    if min(_size(reply), _size(everything)) < _SHORTEST_LETTERS:
-        return False
-    used, wanted = _languages(reply), _languages(everything)
-    spoken, expected = next(iter(used)), next(iter(wanted))
-    if used[spoken] - used[expected] < _OTHER or wanted[expected] - wanted[spoken] < _SURE:
-        return False
-    return _languages(last)[spoken] <= _languages(last)[expected]
-
-
-def _size(text: str) -> int:
-    """In Latin letters, of which a Chinese or Japanese character is worth five."""
-    return sum(5 if character >= "\u3040" else 1 for character in text)
-
-
-@lru_cache(maxsize=4096)
-def _languages(text: str) -> dict[str, float]:
-    import py3langid
-
-    return dict(py3langid.rank(text))
-
-
-def language_sample(text: pl.Expr) -> pl.Expr:
-    """Names, figures and list items are in no language."""
-    # Scripts without spaces lose only the figure, not the sentence around it.
-    token = r"[\S--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]*"
-    running = prose(text).str.replace_all(rf"(?m)^\s*(?:[-*•]|[0-9]+[.): ]).*$|{token}[0-9_@‹]{token}", " ")
-    return running.str.replace_all(r"(?: \p{Lu}\p{Ll}*){2,}", " ").str.head(300).str.strip_chars()

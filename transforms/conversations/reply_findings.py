@@ -3,7 +3,6 @@
 import polars as pl
 
 from failtrail.model.findings import Sign
-from failtrail.transforms.conversations.defects import language_sample, wrong_language
 from failtrail.transforms.conversations.findings import (
     HINT,
     MAY_BE,
@@ -16,6 +15,7 @@ from failtrail.transforms.conversations.findings import (
     seen_in,
 )
 from failtrail.transforms.conversations.turns import claims_success
+from failtrail.transforms.conversations.wrong_language import is_wrong_language, language_sample
 from failtrail.transforms.language import phrases
 
 # Of refusing and telling off, in a reply's opening sentences: the chances added up, the first twice.
@@ -100,7 +100,7 @@ def _with_languages(replies: pl.DataFrame) -> pl.DataFrame:
     )
     rows = rows.filter(~pl.all_horizontal(pl.col("used", "everything").str.contains(_SURELY_ENGLISH)))
     flags = [
-        wrong_language(*texts)
+        is_wrong_language(*texts)
         for texts in rows.select("used", "last", pl.col("everything").str.head(400)).rows()
     ]
     return rows.with_columns(is_foreign=pl.Series(flags, dtype=pl.Boolean))

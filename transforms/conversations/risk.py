@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse as sparse
 from numpy.typing import NDArray
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from failtrail.transforms.conversations.meanings import Meanings
 from failtrail.transforms.language.kinds import Head, Numbers, fit
@@ -68,8 +68,8 @@ def signs_of(replies: pl.DataFrame, findings: pl.DataFrame) -> pl.DataFrame:
 
 
 def built_in(signs: pl.DataFrame) -> Numbers:
-    odds = np.exp(_BASE + signs.to_numpy() @ np.array([WEIGHTS[name] for name in signs.columns]))
-    return np.asarray(odds / (1 + odds), dtype=np.float32)
+    log_odds = _BASE + signs.to_numpy() @ np.array([WEIGHTS[name] for name in signs.columns])
+    return np.asarray(expit(log_odds), dtype=np.float32)
 
 
 def inputs_of(replies: pl.DataFrame, signs: pl.DataFrame, space: Meanings) -> Numbers:

@@ -1,4 +1,4 @@
-"""What a failed check is about, by its grader's name, its wording and its reason, in English and Chinese."""
+"""What a failed check is about, by its grader's name, its wording and its reason; and what a tool is for, by its name."""
 # ruff: noqa: E501  (a pattern reads best on one line)
 
 import re
@@ -46,6 +46,7 @@ _WORDS = {
     "format": r"valid json|(?:wrong|required|expected) format|too (?:long|wordy)|格式",
 }  # fmt: skip
 _LONGEST_REASON = 1000
+_LOOKS = "get|find|list|search|look_?up|read|query|fetch|check(?!_?(?:out|in)(?:$|_?(?:cart|basket|order|guest|passenger)s?$))|calculat|think|retriev|view|show|describe|count|查|搜|获取"
 _SOURCES = r"(?:corpus|documents?|sources?|knowledge|context|records?|materials?)"
 
 
@@ -60,6 +61,12 @@ def is_about(fault: str, method: str | None, assertion: str | None, reason: str 
         re.search(_WORDS[fault], (text or "")[:_LONGEST_REASON], re.IGNORECASE)
         for text in (assertion, reason)
     )
+
+
+@lru_cache(maxsize=4096)
+def only_reads(tool: str) -> bool:
+    """Whether it changes nothing, by the first or the last word of its name. To check out or in is no check."""
+    return bool(re.search(rf"(?i)(?:^|[./])(?:{_LOOKS})|(?:search|look_?up|query|_get|fetch)$", tool))
 
 
 def hands_off(tool: str) -> bool:

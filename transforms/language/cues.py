@@ -4,7 +4,7 @@ Each constant is a regular expression; all but REJECTED and STATES_OWN suit Pola
 """
 # ruff: noqa: E501  (a pattern reads best on one line)
 
-from failtrail.transforms.language.phrases import _any as any_of
+from failtrail.transforms.language.phrases import any_of
 
 _DONE = (
     "(?:cancell?ed|booked|refunded|processed|updated|changed|created|submitted|sent|issued|reset|placed|confirmed|completed?"
@@ -201,9 +201,6 @@ TOOL_REJECTS = any_of(
     "invalid|not (?:enough|found|available|allowed|valid)|does not|must |required|missing|insufficient|exceed",
     "无效|不足|不存在|不允许|必须|缺少|超出",
 )
-# Tools that change nothing, by the first or the last word of their name.
-_LOOKS = "get|find|list|search|look_?up|read|query|fetch|check|calculat|think|retriev|view|show|describe|count|查|搜|获取"
-READS = rf"(?i)(?:^|[./])(?:{_LOOKS})|(?:search|look_?up|query|_get|fetch)$"
 
 # The harness: each subtype of the infrastructure bucket, as error messages word it.
 OUTAGES = {

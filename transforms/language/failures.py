@@ -1,7 +1,7 @@
 """How services and graders say that they broke. Each constant suits `re`, Polars and DuckDB."""
 # ruff: noqa: E501  (a pattern reads best on one line)
 
-from failtrail.transforms.language.phrases import _any as any_of
+from failtrail.transforms.language.phrases import any_of
 
 # A reply that is an error from its first word, however long. An answer about an error starts otherwise.
 ERROR_REPLY = any_of(

@@ -1,8 +1,6 @@
 """The general English and Chinese words that a comparison of two answers must know."""
 
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
+from failtrail.transforms.language.stopwords import word_set
 
 
 def _groups(text: str) -> list[list[str]]:
@@ -18,7 +16,7 @@ def _numbered(text: str) -> dict[str, int]:
 
 
 # Words that can be changed or left out without changing what is stated.
-FILLER = _set("""
+FILLER = word_set("""
     a an the of in on at to from for by with as into onto through via per about around approximately roughly
     is are was were be been being am do does did done have has had having will would shall should can could
     may might must i me my we us our you your yours he him his she her it its they them their this that these
@@ -35,21 +33,21 @@ FILLER = _set("""
     第 尚 十分 万一 的话 当然
 """)
 # Filler that does not even say how two words relate.
-WEIGHTLESS = _set("""
+WEIGHTLESS = word_set("""
     a an the my our your his her its their this that these those will would shall should can could may must
     also just please then 了 该 其 会 将 要 需 须 应 需要 必须 应该 可以
 """)
-NEGATORS = _set("""
+NEGATORS = word_set("""
     not no never none nor neither cannot without nothing nobody non unable untrue
     impossible optional prohibited forbidden disallowed banned unnecessary 免 拒绝 不许
     不 没 没有 无 未 非 勿 禁止 严禁 无法 不得
 """)
 # These end a clause.
-JOINERS = _set(
+JOINERS = word_set(
     "and or but however while whereas although though because 和 与 及 或 以及 或者 但 但是 不过 而"
 )
 # Chinese words that hold a negator or a numeral without being one.
-WHOLE_WORDS = _set("不同 未来 无线 非洲 统一 唯一 同一 一致 一样 零件 零售 百货 千克 免赔 避免 免责")
+WHOLE_WORDS = word_set("不同 未来 无线 非洲 统一 唯一 同一 一致 一样 零件 零售 百货 千克 免赔 避免 免责")
 
 SYNONYMS = _first_of_each("""
     buy purchase bought purchased purchases, begin start starts started begins began commence,
@@ -72,11 +70,11 @@ SYNONYMS = _first_of_each("""
     已 已经, last 最后
 """)
 # A number means something else beside another of these.
-UNITS = _set("""
+UNITS = word_set("""
     second minute hour day businessday week month quarter year percent dollar euro pound yuan cent am pm
     kilometer meter mile foot inch kilogram gram kb mb gb tb celsius fahrenheit
 """)
-DURATIONS = _set("minute hour day businessday week month year")
+DURATIONS = word_set("minute hour day businessday week month year")
 # Each of these is needed wherever the expected answer has it, and contradicts the others of its group.
 OPPOSITES = _groups("""
     yes no, true false, before after, above below, minimum maximum, more less fewer, am pm, within beyond after,
@@ -84,22 +82,22 @@ OPPOSITES = _groups("""
     accept reject decline, succeed fail, early late, correct incorrect wrong, active suspend expire,
     monday tuesday wednesday thursday friday saturday sunday, north south east west, last 1
 """)
-LIMITS = _set("free only except unless all")
+LIMITS = word_set("free only except unless all")
 # Beside a name or a role, these make it another one.
-MODIFIERS = _set("""
+MODIFIERS = word_set("""
     plus pro max premium lite mini ultra basic advanced deputy vice assistant acting senior junior former
     副 代理 助理 高级 增强 专业 旗舰 基础 精简
 """)
 # These put an answer in the past, or in doubt.
-RETRACTIONS = _set("""
+RETRACTIONS = word_set("""
     formerly previously discontinued withdrawn superseded obsolete outdated closed retired
     作废 废止 停用 下线 停止
 """)
-HEDGES = _set(
+HEDGES = word_set(
     "maybe perhaps possibly probably guess unsure either sometimes seldom 可能 也许 或许 大概 部分 有时"
 )
 # Words that put an answer into a sentence, and leave it as it is.
-FRAMING = _set("""
+FRAMING = word_set("""
     yes ok okay indeed absolutely correct answer question current total exactly official
     last run find found see look set stand fall apply cover include contain hold held keep kept retain store
     reach bring put say state list show happen occur belong handle responsible claim fill submit send tell
@@ -111,21 +109,21 @@ FRAMING = _set("""
     有效期 标准 规定 答案 金额 费用 一共 总共 共计 每位 步骤 如下 方法 操作 即为 期 经 中 里 上 时 位 找
 """)
 # These do so only where the answer is a sum of money: elsewhere they add a cost.
-PRICING = _set("price fee rate pay")
-MONEY = _set("dollar euro pound yuan cent percent p")
-COURTESY = _set("""
+PRICING = word_set("price fee rate pay")
+MONEY = word_set("dollar euro pound yuan cent percent p")
+COURTESY = word_set("""
     good great happy glad news hope let know feel free ask anything else more further other assist assistance
     contact day nice enjoy today check moment understand source
 """)
 # Verbs with which a reply goes on to what the user can do next.
-NEXT_STEPS = _set("""
+NEXT_STEPS = word_set("""
     attach upload submit keep quote add order log sign restart update forward bring include check see visit
     open select click enter save download track remember print export book find reach view
     查看 下载 上传 保留 注明 提交 打印 导出
 """)
-COSTS = PRICING | MONEY | _set("buy extra 费 付 另 改")
+COSTS = PRICING | MONEY | word_set("buy extra 费 付 另 改")
 # Words for a quantity that do not say what it is a quantity of.
-MEASURES = _set("""
+MEASURES = word_set("""
     limit window period deadline time amount total price fee rate figure number case now actually instead
     期限 上限 时间 金额 价格 费用 实际 情况
 """)
@@ -144,9 +142,11 @@ MOODS = {
 }
 NEGATING_PREFIXES = ("un", "in", "im", "ir", "il", "non", "dis", "de")
 # Words with which a denial has no subject of its own: "that is not true".
-VERDICTS = _set("true correct right case possible valid apply longer")
+VERDICTS = word_set("true correct right case possible valid apply longer")
 # Words of a correction that are not what it corrects.
-CORRECTING = _set("meant mean said want wanted asked actual actually wrong wait oops nope 说 错 问 指 意 思")
+CORRECTING = word_set(
+    "meant mean said want wanted asked actual actually wrong wait oops nope 说 错 问 指 意 思"
+)
 
 MONTHS = _numbered("""
     january jan, february feb, march mar, april apr, may, june jun, july jul, august aug,

@@ -1,9 +1,6 @@
 """Words that announce a person's name, and names that are no one's secret."""
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from failtrail.transforms.language.stopwords import word_set
 
 # After these comes a name, whatever it looks like.
 NAMING = (
@@ -48,9 +45,9 @@ BEFORE_A_PERSON = (
     "tell|told|ask|asked|emailed|phoned|sorry,?|con|com(?: [oa])?|avec|c'est|mit|dengan|oleh|saya|main|bhai"
 )
 AFTER_A_PERSON = "said|says|told|promised|(?:me )?dijo|disse|m'a|bilang|ji|ko|ne|se|ka|ki"
-PARTICLES = _words("van von der den de del della di da dos du la le bin binti bint al el ter ten")
+PARTICLES = word_set("van von der den de del della di da dos du la le bin binti bint al el ter ten")
 # Ordinary words that are often names too.
-ALSO_NAMES = _words(
+ALSO_NAMES = word_set(
     "amber april art august autumn baker bell ben bill billy bishop black bob brook brooks brown bush carol "
     "carter chase cliff cook cooper crystal daisy dale dawn dean don drew duke earl eve faith fisher ford "
     "fox frank gene ginger glen grace graham grant gray green guy hall harry hazel heath heather hill holly "
@@ -60,7 +57,7 @@ ALSO_NAMES = _words(
     "terry tom tony turner victor violet wade walker ward white will wolf wood young"
 )
 # Short forms and common given names that Faker's lists lack.
-MORE_GIVEN_NAMES = _words(
+MORE_GIVEN_NAMES = word_set(
     """
     abby alex andy becky ben beth bill bob cathy chris dan dave deb don greg jake jay jeff jen jenny jess jim
     joe josh kate katie ken kim liz matt max meg mike nick pam pat pete phil ray rob ron sam steve sue ted tim
@@ -73,7 +70,7 @@ MORE_GIVEN_NAMES = _words(
     """
 )
 # Never a name here, although the tagger's vocabulary has them only with a capital, or not at all.
-NO_NAMES = _words(
+NO_NAMES = word_set(
     "january february march july september october november december jan feb mar apr jun jul aug sep sept "
     "oct "
     "nov dec monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat sun christmas "
@@ -84,7 +81,7 @@ NO_NAMES = _words(
     "misspelled misspelt spelt incorrect invalid frustrated unhappy asap tbh btw "
 )
 # Assistants, products and firms that bear a person's name.
-PRODUCTS = _words(
+PRODUCTS = word_set(
     "alexa siri cortana claude gemini copilot watson einstein bard bixby jira jenkins kafka cassandra django "
     "tesla mercedes dyson bosch siemens dell disney marriott hilton nike adidas chanel gucci prada mcdonald "
     "mcdonalds wendy's macy's klarna monzo revolut venmo zelle paypal mastercard amex kindle roku sonos oculus"

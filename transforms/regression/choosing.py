@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from failtrail.model.enums import Kind
 from failtrail.model.hashing import normalised
@@ -13,11 +12,10 @@ from failtrail.model.regression import PORTAL, Behaviour, portal_length
 from failtrail.transforms.ingest.redact import MARK
 from failtrail.transforms.language.kinds import Listener
 from failtrail.transforms.patterns.declines import declines_in
+from failtrail.transforms.patterns.features import Vectors
 from failtrail.transforms.patterns.symptoms import is_platform_error
 from failtrail.transforms.regression import wording
 from failtrail.transforms.regression.questions import Question
-
-Vectors = NDArray[np.float32]
 
 _VARIETY = 0.5
 # The cosine from which an agent cannot be asked to treat two questions in opposite ways.

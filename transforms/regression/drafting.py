@@ -14,8 +14,10 @@ from failtrail.model.candidates import StoredCandidate
 from failtrail.model.enums import Kind
 from failtrail.model.hashing import keyed_hash, normalised
 from failtrail.model.regression import Behaviour, Status
+from failtrail.model.settings.regression import CandidateSettings
 from failtrail.model.workspace import Workspace
 from failtrail.transforms.language.kinds import Listener
+from failtrail.transforms.patterns.features import Vectors
 from failtrail.transforms.patterns.texts import own_words, subject_words
 from failtrail.transforms.regression import choosing, wording
 from failtrail.transforms.regression.questions import Question, Signal, questions_of, whole_question
@@ -34,7 +36,7 @@ class Feedback(Protocol):
     def signals(self, wanted: pl.DataFrame) -> pl.DataFrame: ...
     def offers(self, kept: list[str]) -> pl.DataFrame: ...
     def complained(self, answers: pl.DataFrame) -> pl.DataFrame: ...
-    def vectors(self, texts: pl.Series) -> choosing.Vectors: ...
+    def vectors(self, texts: pl.Series) -> Vectors: ...
 
 
 @dataclass
@@ -58,11 +60,14 @@ class Drafter:
     lost_links: list[dict[str, str]] = field(default_factory=list)
     guards: list[dict[str, str]] = field(default_factory=list)
     pool: list[Question] = field(default_factory=list)
-    _meanings: dict[str, choosing.Vectors] = field(default_factory=dict)
+    _meanings: dict[str, Vectors] = field(default_factory=dict)
+
+    @property
+    def settings(self) -> CandidateSettings:
+        return self.workspace.settings.candidates
 
     def draft(self, patterns: pl.DataFrame) -> None:
         """`patterns` has the open ones, each with how many more candidates it wants."""
-        self.settings = self.workspace.settings.candidates
         known_keys = wording.question_keys(case["input"] for case in self.known)
         self.known_by_key = dict(zip(reversed(known_keys), reversed(self.known), strict=True))
         self.taken = {*known_keys, *wording.question_keys(map(_text, self.held))}
@@ -100,11 +105,8 @@ class Drafter:
     def _choose(self, wanted: dict[str, int]) -> None:
         if not self.pool:
             return
-        known, held, duplicate = (
-            self.known[:_KNOWN_BY_MEANING],
-            list(self.held),
-            self.settings.duplicate_similarity,
-        )
+        known, held = self.known[:_KNOWN_BY_MEANING], list(self.held)
+        duplicate = self.settings.duplicate_similarity
         texts = [*(one.text for one in self.pool), *map(_text, held), *(case["input"] for case in known)]
         asked, drafted, tested = np.split(self._vectors(texts), [len(self.pool), len(self.pool) + len(held)])
         places: dict[str, list[int]] = defaultdict(list)
@@ -170,7 +172,7 @@ class Drafter:
         likeness = np.array([self._meanings[text] for text in rivals]) @ self._meanings[case.input]
         return bool(likeness.max() >= choosing.NEAR_COPY)
 
-    def _vectors(self, texts: Sequence[str]) -> choosing.Vectors:
+    def _vectors(self, texts: Sequence[str]) -> Vectors:
         """Of the words that grouping embeds, so that most are in its cache."""
         text = pl.col("text")
         return self.feedback.vectors(
@@ -232,7 +234,10 @@ class Drafter:
                 if is_wanted and not self._contradicts(question, self.held):
                     self._add(question, anchor.pattern_id, anchor.candidate_id).boundary = anchor.boundary
                     break
-        for anchor in anchors.values():
+        self._mark_one_sided(list(anchors.values()))
+
+    def _mark_one_sided(self, anchors: list[StoredCandidate]) -> None:
+        for anchor in anchors:
             # One case that must be handed off is enough to catch an agent that never does.
             is_answer = anchor.behaviour == Behaviour.ANSWER
             has_other_side = any(
@@ -242,9 +247,8 @@ class Drafter:
                 for one in self.held
                 if one.status != Status.REJECTED
             )
-            anchor.cautions = [code for code in anchor.cautions if code != "one_sided"] + ["one_sided"] * (
-                not has_other_side
-            )
+            others = [code for code in anchor.cautions if code != "one_sided"]
+            anchor.cautions = others if has_other_side else [*others, "one_sided"]
 
     def _shortlists(self, searches: list[tuple[StoredCandidate, str]]) -> list[list[tuple[float, Question]]]:
         """For each case and side, questions from that side, the nearest first."""

@@ -30,10 +30,8 @@ def conclude(path: list[Step], fault: str) -> Suggestion:
     judged = next((sign for sign in acceptable if sign.code.startswith("judge_")), None)
     if "infrastructure" in yes:
         deciding = yes["infrastructure"]
-        subtype, confidence = (
-            deciding.code,
-            "high" if len(steps["infrastructure"].evidence) == 1 else "medium",
-        )
+        subtype = deciding.code
+        confidence = "high" if len(steps["infrastructure"].evidence) == 1 else "medium"
     elif found := next((question for question in EVAL_SETUP if question in yes), None):
         subtype = found
         # A rigid grader or a wrong method is only as sure as the reply is acceptable.

@@ -155,7 +155,7 @@ def _why_not_called(trial: Trial, tool: str) -> Found | None:
 
 
 def _writes(calls: list[Call]) -> Counter[str]:
-    return Counter(call.name for call in calls if call.name and not re.search(cues.READS, call.name))
+    return Counter(call.name for call in calls if call.name and not concerns.only_reads(call.name))
 
 
 def _arguments(written: str | None) -> dict[str, object]:

@@ -30,8 +30,7 @@ def doubts_of(passes: pl.DataFrame, listener: Listener) -> Iterator[Difference |
     ):
         if said == expected or not parse(expected).content or _IS_NO_ANSWER.search(expected):
             continue
-        answers = tuple(filter(None, alternatives or ())) or tuple(alternatives_in(expected))
-        doubt = _doubt(question, answers, said)
+        doubt = _doubt(question, tuple(alternatives_in(expected, alternatives)), said)
         if doubt or _may_be_fallback(last, expected):
             doubts[row] = doubt
     # Only these few are listened to, so that a gate stays quick.

@@ -131,8 +131,7 @@ class Trial:
 
     @cached_property
     def answers(self) -> list[str]:
-        listed = [answer for answer in self.alternatives or () if answer and answer.strip()]
-        return listed or alternatives_in(self.expected)
+        return alternatives_in(self.expected, self.alternatives)
 
     @cached_property
     def difference(self) -> Difference | None:

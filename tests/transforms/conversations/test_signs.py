@@ -1,10 +1,12 @@
 import polars as pl
 import pytest
 
-from failtrail.transforms.conversations.defects import with_defects, wrong_language
+from failtrail.transforms.conversations.defects import with_defects
 from failtrail.transforms.conversations.exchanges import heard
 from failtrail.transforms.conversations.findings import REPLY_SURE, USER_SURE
 from failtrail.transforms.conversations.tool_errors import error_message
+from failtrail.transforms.conversations.wrong_language import is_wrong_language
+from failtrail.transforms.language.concerns import only_reads
 from tests.support import sentences
 
 DEFECTS = ["slot", "blank", "leak", "stutter", "cut_off", "echo"]
@@ -29,6 +31,7 @@ DEFECTS = ["slot", "blank", "leak", "stutter", "cut_off", "echo"]
         ("Sure.<|im_end|>", "leak"),
         ("You can can can return it.", "stutter"),
         ("Go to Profile, Profile, Profile, Profile, Profile.", "stutter"),
+        ("İade İçin İzmir İl İrtibat İsmi İle İzin İste, tamam tamam tamam tamam tamam.", "stutter"),
         ("Your balance is £%s.", "slot"),
         ("请稍等请稍等请稍等。", "stutter"),
         ("To return it, print the label and take the", "cut_off"),
@@ -93,8 +96,8 @@ def test_a_reply_may_follow_the_user_into_another_language():
         "Wo ist meine Bestellung, und wann kommt sie an?",
     )
     reply = "Ihre Bestellung ist unterwegs und kommt morgen bei Ihnen an."
-    assert wrong_language(reply, english, english)
-    assert not wrong_language(reply, german, f"{english} {english} {german}")
+    assert is_wrong_language(reply, english, english)
+    assert not is_wrong_language(reply, german, f"{english} {english} {german}")
 
 
 @pytest.mark.parametrize(
@@ -111,3 +114,10 @@ def test_heads_know_wordings_that_they_were_not_taught(listener, speaker, by_kin
     troubles = [text for kind, texts in by_kind.items() if kind != "plain" for text in texts]
     assert are_trouble(troubles).mean() >= 0.8
     assert pl.Series(by_kind["plain"]).filter(are_trouble(by_kind["plain"])).to_list() == []
+
+
+def test_to_check_out_changes_something_and_to_check_stock_does_not():
+    assert not any(map(only_reads, ["checkout", "shop.checkout_cart", "checkInPassenger", "check_out"]))
+    assert all(
+        map(only_reads, ["check_in_stock", "check_outstanding_balance", "get_checkout", "check_inventory"])
+    )
