@@ -1,17 +1,14 @@
 """Keyed hashes. They are stored, so a change here needs a migration."""
 
-from hashlib import sha256
-
 import polars as pl
 import pyarrow as pa
+from polars_hash import CryptographicHashingNameSpace
 
 
 def keyed_hash(values: pl.Series, secret: str) -> pl.Series:
-    """Sixteen hex digits for each value; null stays null."""
-    keyed = (secret + values.drop_nulls()).cast(pl.Binary)
-    digests = pl.Series(values.name, [sha256(value).digest() for value in keyed.to_list()], pl.Binary)
-    hashes = digests.bin.head(8).bin.encode("hex")
-    return values.clone().scatter(values.is_not_null().arg_true(), hashes) if values.has_nulls() else hashes
+    """The first sixteen hex digits of each value's SHA-256; null stays null."""
+    digest = CryptographicHashingNameSpace(secret + pl.first()).sha2_256()
+    return values.cast(pl.String).to_frame().select(digest.str.head(16)).to_series().rename(values.name)
 
 
 def combined(hashes: pl.Series, others: pl.Series) -> pl.Series:

@@ -115,6 +115,12 @@ def _excerpt(texts: list[str], words: list[str]) -> str:
     return "…" * bool(start) + text[start : start + _EXCERPT] + "…" * (len(text) > start + _EXCERPT)
 
 
+def warm_up(db: Reader) -> None:
+    """Do now what the first search would wait for. A service is not called before someone asks."""
+    if not db.workspace.settings.patterns.endpoint:
+        _by_meaning(db, "warm up", list_patterns(db)[0][:_PATTERNS])
+
+
 def _by_meaning(db: Reader, query: str, patterns: list[Pattern]) -> list[Likeness]:
     if not (by_id := {one.pattern_id: one for one in patterns}):
         return []

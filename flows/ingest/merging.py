@@ -3,13 +3,14 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import asdict
 from datetime import UTC, datetime
-from functools import partial
 
 import polars as pl
 
 from failtrail.flows.ingest.preparing import Prepared, prepare
+from failtrail.flows.ingest.redacting import with_redactors
 from failtrail.flows.parallel import in_threads
 from failtrail.model.batch import Batch, Labels
 from failtrail.model.enums import Kind
@@ -21,6 +22,7 @@ from failtrail.model.workspace import Workspace
 from failtrail.transforms.ingest.identity import Identifier
 from failtrail.transforms.ingest.labels import OPTION, Label, Labelling
 from failtrail.transforms.ingest.redact import aliases_of
+from failtrail.transforms.ingest.redact.redactor import Redactor
 from failtrail.transforms.ingest.sameness import Repeats, matched_to_stored
 from failtrail.warehouse import Writer, records
 
@@ -52,7 +54,11 @@ def load_batches(
 
 
 def prepare_all(workspace: Workspace, labelling: Labelling, batches: Iterable[Batch]) -> Iterable[Prepared]:
-    return in_threads(partial(prepare, workspace, labelling), batches, threads=2)
+    def prepared(work: tuple[Batch, Redactor]) -> Prepared:
+        with closing(work[1]):
+            return prepare(labelling, *work)
+
+    return in_threads(prepared, with_redactors(workspace, batches), threads=2)
 
 
 def store(db: Writer, batches: Iterable[Prepared], load: Load, *, preview: bool = False) -> Load:

@@ -6,14 +6,12 @@ from typing import Any
 
 import polars as pl
 
-from failtrail.flows.ingest.redacting import redactor_for
 from failtrail.model import batch as shapes
 from failtrail.model.batch import Batch
 from failtrail.model.enums import RunStatus
 from failtrail.model.health import UNLINKED
 from failtrail.model.schema import Column, Shape
 from failtrail.model.tables import facts
-from failtrail.model.workspace import Workspace
 from failtrail.transforms.ingest.graders import with_broken_graders
 from failtrail.transforms.ingest.identity import NATIVE, RUN_LABELS, Identifier
 from failtrail.transforms.ingest.labels import Labelling
@@ -40,8 +38,8 @@ class Prepared:
     labels: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
-def prepare(workspace: Workspace, labelling: Labelling, batch: Batch) -> Prepared:
-    redactor, identifier = redactor_for(workspace), Identifier(workspace.secret)
+def prepare(labelling: Labelling, batch: Batch, redactor: Redactor) -> Prepared:
+    identifier = Identifier(redactor.marker.secret)
     refused, ignored = _given(batch, shapes.REFUSED), _given(batch, shapes.IGNORED)
     # An agent given by option links every ticket.
     notes = [

@@ -12,7 +12,7 @@ from failtrail.model.schema import TEXT, TEXTS, Column
 _LABELS = frozenset("agent agent_version eval_set run user_id segment subject_id actor was".split())
 
 # An id or a channel can be a sentence too.
-IS_PROSE = pl.col("is_personal") | (pl.col("text").str.count_matches(" ", literal=True) > 2)
+IS_PROSE = pl.col("is_personal") | pl.when(~pl.col("is_personal")).then("text").str.contains("(?s) .* .* ")
 
 # Takes one series for each column that was laid out, in order.
 Rebuild = Callable[[Iterator[pl.Series]], pl.Series]

@@ -6,6 +6,7 @@ The tagger is slow, so it gets many phrases at once, and none whose meaning is s
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
@@ -65,7 +66,7 @@ class Oracle:
 
 
 class NameFinder:
-    """It learns from the texts that it reads, so each batch gets its own: no other file may change the result."""
+    """It learns from the texts that it reads, so each file gets its own: no other may change the result."""
 
     def __init__(self, oracle: Oracle) -> None:
         self._oracle, self._asked = oracle, oracle.asked
@@ -73,6 +74,18 @@ class NameFinder:
         self._verdicts: dict[_Usage, Counter[str]] = defaultdict(Counter)
         self._parts_of_names: set[str] = set()
         self._in_use = threading.Lock()
+        self._turn, self._closed = threading.Event(), threading.Event()
+        self._turn.set()
+
+    def following(self) -> "NameFinder":
+        """For the file's next batch. It learns on once this one is closed, so timing changes no result."""
+        later = copy(self)
+        later._turn, later._closed = self._closed, threading.Event()
+        return later
+
+    def close(self) -> None:
+        self._turn.wait()
+        self._closed.set()
 
     @property
     def words(self) -> Words:
@@ -82,8 +95,11 @@ class NameFinder:
         """The names in each text that has any, and the streets that only the tagger can tell."""
         clues, size = clues_in(texts, self.words, introduced_only=introduced_only), _FIRST_ROUND_BYTES
         found: dict[str, list[Found]] = defaultdict(list)
+        if clues.is_empty():
+            return found
+        usages = self._usages_in(clues["clue"].drop_nulls().unique())
+        self._turn.wait()
         with self._in_use:
-            usages = self._usages_in(clues["clue"].drop_nulls().unique())
             while (clues := self._still_open(clues, usages)).height:
                 rows = clues["row"].unique(maintain_order=True)
                 lengths = texts.gather(rows).str.len_bytes().cast(pl.Int64)

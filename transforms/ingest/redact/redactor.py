@@ -29,6 +29,7 @@ Known = dict[str, str]
 _TEXT = Column("text", TEXT, "Any text.", personal=True)
 _CASE_COLUMNS = ["case_id", "input", "expected", "assertion", "item"]
 _STRING_OR_MARK = re.compile(rf'"(?:\\.|[^"\\])*"|({MARK})')
+_JSON_OPENING = r'^\s*(?:\{\s*"|\[\s*[{"0-9])'
 _NOT_A_NAME = frozenset(
     "the and user admin system support customer service team help desk test agent bot guest".split()
 )
@@ -53,6 +54,10 @@ class Redactor:
         self.finder = finder
         self._by_conversation: dict[str, Known] = {}
         self._spellings = cache(self._spell)
+
+    def close(self) -> None:
+        if self.names:
+            self.names.close()
 
     def text(self, text: str) -> str:
         return str(self.texts(pl.Series([text]))[0])
@@ -107,7 +112,7 @@ class Redactor:
         is_changed = (texts != plain).fill_null(False)
         if not is_changed.any():
             return frame
-        is_json = is_changed & given.str.contains(r'^\s*(?:\{\s*"|\[\s*[{"0-9])')
+        is_json = pl.select(pl.when(is_changed).then(given).str.contains(_JSON_OPENING)).to_series()
         return cells.rebuilt(where(texts, is_json, each(_with_quoted_marks)).zip_with(is_changed, given))
 
     def _known(self, frame: pl.DataFrame, table: pl.DataFrame, introduced_only: bool) -> dict[int, Known]:

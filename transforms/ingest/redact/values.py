@@ -45,10 +45,8 @@ class Marker:
     def replace(self, texts: pl.Series) -> pl.Series:
         given = texts.drop_nulls().unique()
         marked = self._replaced(given)
-        is_changed = marked != given
-        return (
-            texts.replace(given.filter(is_changed), marked.filter(is_changed)) if is_changed.any() else texts
-        )
+        given, marked = given.filter(is_changed := marked != given), marked.filter(is_changed)
+        return where(texts, texts.is_in(given.implode()), lambda some: some.replace_strict(given, marked))
 
     def _replaced(self, texts: pl.Series) -> pl.Series:
         texts = self._kinds(self._own_kinds, texts)
