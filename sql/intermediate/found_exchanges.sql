@@ -17,4 +17,4 @@ SELECT
     -- Evidence that is not in the reply.
     CASE WHEN is_reaction OR sign = 'tool_error' THEN evidence END AS reaction
 FROM wanted
-JOIN (FROM store.conversations WHERE conversation_key IN (SELECT item_id FROM wanted)) AS stored ON stored.conversation_key = wanted.item_id;
+JOIN store.conversations_among((SELECT list(item_id) FROM wanted)) AS stored ON stored.conversation_key = wanted.item_id;

@@ -11,7 +11,7 @@ WITH parted AS NOT MATERIALIZED (
 joined AS (
     SELECT
         conversation_key, source, agent, source_id, left(md5(content_hash), 16) AS content_hash,
-        agent_version, occurred_at, user_id, channel, outcome, load_id, messages
+        agent_version, occurred_at, user_id, channel, outcome, load_id, messages, rowid AS place
     FROM store.conversation_records
     ANTI JOIN parted USING (conversation_key)
     WHERE is_current
@@ -28,7 +28,8 @@ joined AS (
         min(channel),
         arg_max(outcome, coalesce(segment, '')),
         max(load_id),
-        flatten(list(messages ORDER BY segment))
+        flatten(list(messages ORDER BY segment)),
+        min(rowid)
     FROM store.conversation_records
     SEMI JOIN parted USING (conversation_key)
     WHERE is_current

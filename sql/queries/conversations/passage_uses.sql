@@ -18,4 +18,4 @@ SELECT
     messages[position + 1].content AS reply,
     (item_id, position) NOT IN (SELECT (item_id, position) FROM explained) AS is_unexplained
 FROM uses
-JOIN (SELECT conversation_key AS item_id, * FROM store.conversations WHERE conversation_key IN (SELECT item_id FROM uses)) USING (item_id)
+JOIN (SELECT conversation_key AS item_id, * FROM store.conversations_among((SELECT list(item_id) FROM uses))) USING (item_id)

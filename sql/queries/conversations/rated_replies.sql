@@ -9,8 +9,10 @@ turns AS (
     SELECT
         conversation_key, agent, source_id AS conversation_id,
         unnest(range(len(messages))) AS position, unnest(messages) AS turn
-    FROM store.conversations
-    SEMI JOIN pointing ON pointing.agent = conversations.agent AND pointing.conversation_id = conversations.source_id
+    FROM store.conversations_among((
+        SELECT list(conversation_key) FROM store.conversation_records AS records
+        SEMI JOIN pointing ON pointing.agent = records.agent AND pointing.conversation_id = records.source_id
+    ))
 ),
 
 replies AS (

@@ -7,8 +7,7 @@ WITH backend AS (
 
 texts AS (
     SELECT conversation_key AS item_id, agent, content_hash, messages, outcome, NULL AS expected_tool_calls, false AS backend_failed
-    FROM store.conversations
-    WHERE conversation_key IN (SELECT item_id FROM wanted WHERE NOT is_trial)
+    FROM store.conversations_among((SELECT list(item_id) FROM wanted WHERE NOT is_trial))
     UNION ALL
     SELECT trial_id, agent, content_hash, messages, outcome, expected_tool_calls, trial_id IN (FROM backend)
     FROM store.trials

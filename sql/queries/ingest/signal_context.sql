@@ -36,8 +36,7 @@ matched AS (
 
 turns AS (
     SELECT conversation_key, unnest(messages, max_depth := 2), generate_subscripts(messages, 1) AS position
-    FROM store.conversations
-    SEMI JOIN matched USING (conversation_key)
+    FROM store.conversations_among((SELECT list(conversation_key) FROM matched))
 ),
 
 -- A signal that names no reply is about the last one before it.

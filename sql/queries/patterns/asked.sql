@@ -10,8 +10,7 @@ WITH newest AS (
 
 chats AS (
     SELECT source_id AS unit_id, unnest(list_filter(messages, lambda message: message.role = 'user')[:4]).content AS question
-    FROM store.conversations
-    WHERE conversation_key IN (SELECT conversation_key FROM newest)
+    FROM store.conversations_among((SELECT list(conversation_key) FROM newest))
 ),
 
 votes AS (

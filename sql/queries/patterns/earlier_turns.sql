@@ -3,7 +3,8 @@ WITH transcripts AS (
     SELECT wanted.item_id, signals.message_id, signals.occurred_at, signals.user_message, conversations.messages
     FROM wanted
     JOIN store.signals ON signals.signal_id = wanted.item_id
-    JOIN store.conversations ON conversations.conversation_key = wanted.context_id
+    JOIN store.conversations_among((SELECT list(context_id) FROM wanted)) AS conversations
+        ON conversations.conversation_key = wanted.context_id
     UNION ALL
     SELECT wanted.item_id, NULL, NULL, NULL, trials.messages
     FROM wanted

@@ -62,8 +62,10 @@ talks AS (
         store.called_tools(messages) AS tools,
         [turn.content FOR turn IN messages IF turn.role = 'user' AND strlen(turn.content) > 12][1] AS opening,
         array_to_string([turn.content FOR turn IN messages IF turn.role = 'assistant'], ' ') AS replies
-    FROM store.conversations
-    WHERE agent = $agent AND source_id IN (SELECT conversation_id FROM said)
+    FROM store.conversations_among((
+        SELECT list(conversation_key) FROM store.conversation_records
+        WHERE agent = $agent AND source_id IN (SELECT conversation_id FROM said)
+    ))
     QUALIFY row_number() OVER (PARTITION BY source_id ORDER BY conversation_key) = 1
 )
 

@@ -17,11 +17,11 @@ WITH found AS MATERIALIZED (
 ),
 
 transcripts AS (
-    SELECT agent, source_id AS conversation_id, conversation_key, flatten(list(messages ORDER BY segment)) AS messages
-    FROM store.conversation_records AS r
-    SEMI JOIN found ON found.agent = r.agent AND found.conversation_id = r.source_id
-    WHERE is_current
-    GROUP BY agent, source_id, conversation_key
+    SELECT agent, source_id AS conversation_id, conversation_key, messages
+    FROM store.conversations_among((
+        SELECT list(conversation_key) FROM store.conversation_records AS r
+        SEMI JOIN found ON found.agent = r.agent AND found.conversation_id = r.source_id
+    ))
     QUALIFY conversation_key = min(conversation_key) OVER (PARTITION BY agent, source_id)
 ),
 
