@@ -1,24 +1,24 @@
 """Finds patterns and rows by their words, and patterns by meaning."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from failtrail.flows.conversations.listening import listener_for
+from failtrail.model.errors import FailtrailError
 from failtrail.model.patterns import Pattern
+from failtrail.model.workspace import Workspace
 from failtrail.operations.patterns import list_patterns, with_texts
-from failtrail.transforms.language.kinds import Listener
 from failtrail.transforms.language.routing import all_english
-from failtrail.warehouse import Reader
+from failtrail.warehouse import Reader, reading
 
 _APOSTROPHES = str.maketrans("’‘ʼ＇", "''''")
 _MOST_WORDS, _LONGEST_QUERY, _EXCERPT = 12, 300, 240
 # Meaning is judged on the titles of the most urgent patterns, and on a few typical questions of the first of
 # those. The first search embeds them all, so there are not more.
 _PATTERNS, _WITH_EXAMPLES, _EXAMPLES, _SHOWN, _ALIKE = 300, 50, 4, 5, 0.35
-# By the settings that choose the models. Each remembers its vectors, so only the first search waits.
-_listeners: dict[str, Listener] = {}
 
 
 @dataclass(frozen=True)
@@ -115,10 +115,12 @@ def _excerpt(texts: list[str], words: list[str]) -> str:
     return "…" * bool(start) + text[start : start + _EXCERPT] + "…" * (len(text) > start + _EXCERPT)
 
 
-def warm_up(db: Reader) -> None:
+def warm_up(workspace: Workspace) -> None:
     """Do now what the first search would wait for. A service is not called before someone asks."""
-    if not db.workspace.settings.patterns.endpoint:
-        _by_meaning(db, "warm up", list_patterns(db)[0][:_PATTERNS])
+    if not workspace.settings.patterns.endpoint:
+        # The search itself will say what is wrong.
+        with suppress(FailtrailError), reading(workspace) as db:
+            _by_meaning(db, "warm up", list_patterns(db)[0][:_PATTERNS])
 
 
 def _by_meaning(db: Reader, query: str, patterns: list[Pattern]) -> list[Likeness]:
@@ -130,9 +132,7 @@ def _by_meaning(db: Reader, query: str, patterns: list[Pattern]) -> list[Likenes
     known = [Likeness(by_id[row["pattern_id"]], row["question"]) for row in typical if row["question"]]
     known += [Likeness(one, None) for one in patterns]
     texts = [query, *((one.question or one.pattern.title)[:_LONGEST_QUERY] for one in known)]
-    key = f"{db.workspace.root} {db.workspace.settings.patterns}"
-    listener = _listeners.setdefault(key, listener_for(db.workspace))
-    vectors = listener.embed(texts, all_english(texts))
+    vectors = listener_for(db.workspace).embed(texts, all_english(texts))
     similarities = vectors[1:] @ vectors[0]
     best: dict[str, Likeness] = {}
     for place in (-similarities).argsort()[: (similarities >= _ALIKE).sum()]:

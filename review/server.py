@@ -4,11 +4,13 @@ import logging
 import secrets
 import threading
 
+from flask import Response
 from waitress.server import create_server
 
 from failtrail.flows.reviews.waiting import apply_waiting, waiting
 from failtrail.model.errors import FailtrailError, describe
 from failtrail.model.workspace import Workspace
+from failtrail.operations.search import warm_up
 from failtrail.review.app import create_app
 
 RETRY_SECONDS = 2
@@ -30,18 +32,36 @@ class ReviewServer:
                 f"Port {port} cannot be used: {error.strerror}. Choose another with --port."
             ) from None
         self._workspace, self._stopped = workspace, threading.Event()
+        self._has_shown_a_page = threading.Event()
+        app.after_request(self._note_page)
         self.url = f"http://127.0.0.1:{self._server.effective_port}/?token={token}"  # type: ignore[union-attr]
 
     def run(self) -> int:
         """Serve until interrupted. Gives the number of decisions that still wait."""
-        applier = threading.Thread(target=self._keep_applying, daemon=True)
-        applier.start()
+        threads = [
+            threading.Thread(target=work, daemon=True) for work in (self._keep_applying, self._prepare_search)
+        ]
+        for thread in threads:
+            thread.start()
         try:
             self._server.run()
         finally:
             self._stopped.set()
-            applier.join()
+            self._has_shown_a_page.set()
+            for thread in threads:
+                thread.join()
         return sum(not decision.problem for decision in waiting(self._workspace))
+
+    def _note_page(self, response: Response) -> Response:
+        if response.status_code == 200:
+            self._has_shown_a_page.set()
+        return response
+
+    def _prepare_search(self) -> None:
+        """While the person reads the first page."""
+        self._has_shown_a_page.wait()
+        if not self._stopped.is_set():
+            warm_up(self._workspace)
 
     def _keep_applying(self) -> None:
         while not self._stopped.wait(RETRY_SECONDS):

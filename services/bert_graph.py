@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
+from failtrail.services.batches import TAKES_BATCHES
+from failtrail.services.token_scaling import STEP, ZERO, constants, scaling
+
 Shape = list[int | str]
 
 _FUSED = "com.microsoft"
@@ -30,19 +33,19 @@ _DISTILLED_NAMES = {
 
 
 def build_graph(config_file: Path, weights_file: Path) -> bytes:
-    """A model that takes one text's `input_ids` and gives a vector a token."""
+    """A model that takes the `input_ids` of texts of one length, and gives a vector a token."""
     with safe_open(weights_file, framework="numpy") as weights:
         graph = _Graph(weights, config_file)
         hidden = graph.embeddings()
         for layer in graph.layers:
             hidden = graph.digested(graph.attended(hidden, layer), hidden, layer)
-    return graph.serialised({"input_ids": [1, "tokens"]}, hidden, [1, "tokens", "width"])
+    return graph.serialised({"input_ids": ["texts", "tokens"]}, hidden, ["texts", "tokens", "width"])
 
 
 def build_tagger(config_file: Path, weights_file: Path) -> bytes:
     """A model that takes texts of one length, and scores each label for the `wanted` (text, token) pairs."""
     with safe_open(weights_file, framework="numpy") as weights:
-        graph = _BatchGraph(weights, config_file)
+        graph = _Graph(weights, config_file)
         hidden = graph.embeddings()
         for layer in graph.layers:
             attended = graph.attended(hidden, layer)
@@ -74,12 +77,13 @@ class _Graph:
         prefix = f"{config['model_type']}."
         self.prefix = prefix if f"{prefix}embeddings.LayerNorm.bias" in set(weights.keys()) else ""
         self.nodes: list[Any] = []
-        self.constants: list[Any] = []
+        self.constants = constants()
+        self._scaled: set[str] = set()
 
     def serialised(self, inputs: dict[str, Shape], output: str, shape: Shape) -> bytes:
         graph = helper.make_graph(
             self.nodes,
-            "encoder",
+            TAKES_BATCHES,
             [helper.make_tensor_value_info(name, TensorProto.INT64, size) for name, size in inputs.items()],
             [helper.make_tensor_value_info(output, TensorProto.FLOAT, shape)],
             self.constants,
@@ -134,32 +138,15 @@ class _Graph:
         return self.normalised(self.dense(wide, f"{name}.output.dense"), hidden, f"{name}.output")
 
     def dense(self, hidden: str, name: str) -> str:
+        scaled, largest = f"{hidden}_codes", f"{hidden}_largest"
+        if hidden not in self._scaled:
+            self._scaled.add(hidden)
+            self.nodes += scaling(hidden, scaled, largest)
         codes, scale = _quantised(self.tensor(f"{name}.weight"), _WEIGHT_RANGE)
-        bias = self.tensor(f"{name}.bias")
-        return self.add("DynamicQuantizeMatMul", hidden, codes.T.copy(), scale, "", bias, domain=_FUSED)
+        product = self.add("MatMulIntegerToFloat", scaled, codes.T.copy(), STEP, scale, ZERO, domain=_FUSED)
+        return self.add("Add", self.add("Mul", product, largest), self.tensor(f"{name}.bias"))
 
     def normalised(self, hidden: str, skipped: str, name: str) -> str:
         gain, bias = (self.tensor(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
         epsilon = self.config["layer_norm_eps"]
         return self.add("LayerNormalization", self.add("Add", hidden, skipped), gain, bias, epsilon=epsilon)
-
-
-class _BatchGraph(_Graph):
-    """Each token is scaled to int8 by itself, so that no text's result depends on the others in its batch."""
-
-    def __init__(self, weights: Any, config_file: Path) -> None:
-        super().__init__(weights, config_file)
-        self._scaled: dict[str, tuple[str, str]] = {}
-
-    def dense(self, hidden: str, name: str) -> str:
-        step, zero = np.array(1 / 127, np.float32), np.array(128, np.uint8)
-        if hidden not in self._scaled:
-            largest = self.add("ReduceMax", self.add("Abs", hidden), axes=[-1])
-            self._scaled[hidden] = (
-                self.add("QuantizeLinear", self.add("Div", hidden, largest), step, zero),
-                largest,
-            )
-        scaled, largest = self._scaled[hidden]
-        codes, scale = _quantised(self.tensor(f"{name}.weight"), _WEIGHT_RANGE)
-        product = self.add("MatMulIntegerToFloat", scaled, codes.T.copy(), step, scale, zero, domain=_FUSED)
-        return self.add("Add", self.add("Mul", product, largest), self.tensor(f"{name}.bias"))

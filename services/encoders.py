@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from failtrail.model.errors import FailtrailError, TransientError
 from failtrail.model.settings.patterns import EndpointSettings
-from failtrail.services.model_files import locate, open_graph, stamp_of
+from failtrail.services.batches import TAKES_BATCHES, TOKENS_A_CALL, batches_of
+from failtrail.services.model_files import for_batches, locate, open_graph, stamp_of
 
 _MAX_TOKENS = 128
 _loading = threading.Lock()
@@ -25,8 +26,8 @@ class LocalEncoder:
 
     @property
     def edition(self) -> str:
-        """Changes when the model's files do."""
-        return stamp_of(locate(self.name)[1])
+        """Changes when the model's files do, or the way in which they are run."""
+        return f"{stamp_of(locate(self.name)[1])} {TAKES_BATCHES}"
 
     @property
     def vocabulary(self) -> frozenset[str]:
@@ -41,14 +42,16 @@ class LocalEncoder:
             tokenizer, session = _load(self.name)
         wanted = [given.name for given in session.get_inputs()]
         output = [session.get_outputs()[0].name]
-        vectors = []
-        # One text a call: in a batch, int8 scaling would make a vector depend on its neighbours.
-        for text in texts:
-            ids = np.array([tokenizer.encode(text).ids], dtype=np.int64)
+        encoded = [tokenizer.encode(text).ids for text in texts]
+        # Any other graph may scale a batch as a whole, which would make a vector depend on its neighbours.
+        takes_batches = session.get_modelmeta().graph_name == TAKES_BATCHES
+        vectors: dict[int, NDArray[np.float32]] = {}
+        for batch in batches_of(map(len, encoded), TOKENS_A_CALL if takes_batches else 0):
+            ids = np.array([encoded[at] for at in batch], dtype=np.int64)
             inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": ids * 0}
-            states = session.run(output, {name: inputs[name] for name in wanted})[0][0]
-            vectors.append(states.mean(axis=0) if states.ndim == 2 else states)
-        return np.array(vectors, dtype=np.float32)
+            states = session.run(output, {name: inputs[name] for name in wanted})[0]
+            vectors.update(zip(batch, states.mean(axis=1) if states.ndim == 3 else states, strict=True))
+        return np.array([vectors[at] for at in range(len(texts))], dtype=np.float32)
 
 
 @cache
@@ -59,7 +62,7 @@ def _load(model: str) -> tuple[Any, Any]:
     try:
         tokenizer = Tokenizer.from_file(tokenizer_file)
         tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MAX_TOKENS)
-        return tokenizer.compile(), open_graph(graph_file)
+        return tokenizer.compile(), open_graph(for_batches(graph_file))
     except Exception as error:  # onnxruntime's errors share no narrower base.
         raise FailtrailError(
             f"The embedding model cannot be read ({type(error).__name__}). Delete or replace "

@@ -60,7 +60,19 @@ def _built_graph(config: Path, weights: Path) -> Path:
 
         return build_graph(config, weights)
 
-    return derived_file(stamp_of(weights), ".onnx", build)
+    return derived_file(f"encoder {stamp_of(weights)}", ".onnx", build)
+
+
+def for_batches(graph: Path) -> Path:
+    """An int8 model in a form that takes batches. Any other graph is given back."""
+
+    def build() -> bytes:
+        from failtrail.services.token_scaling import rescaled
+
+        return rescaled(graph)
+
+    made = derived_file(f"rescaled {stamp_of(graph)}", ".onnx", build)
+    return made if made.stat().st_size else graph
 
 
 def open_graph(graph: Path) -> Any:

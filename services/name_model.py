@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache, partial
@@ -11,11 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from failtrail.model.errors import FailtrailError
+from failtrail.services.batches import batches_of
 from failtrail.services.model_files import REVISIONS, cached_file, derived_file, open_graph, stamp_of
 
 _PIECES_A_WORD = 8
-# Enough to make up for reading the weights, and few enough to stay in the processor's cache.
-_TOKENS_A_CALL = 256
 
 
 class NameModel:
@@ -34,15 +32,7 @@ class NameModel:
         if not phrases:
             return []
         encoded = [self._tokens(*phrase) for phrase in phrases]
-        by_length: dict[int, list[int]] = defaultdict(list)
-        for at, (ids, _) in enumerate(encoded):
-            by_length[len(ids)].append(at)
-        batches = [
-            alike[first : first + size]
-            for length, alike in by_length.items()
-            for size in [max(_TOKENS_A_CALL // length, 1)]
-            for first in range(0, len(alike), size)
-        ]
+        batches = batches_of(len(ids) for ids, _ in encoded)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             tagged = pool.map(
                 partial(_tagged, *self._tagger), ([encoded[at] for at in batch] for batch in batches)

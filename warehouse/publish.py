@@ -46,7 +46,8 @@ def publish(connection: duckdb.DuckDBPyConnection, workspace: Workspace, *, afre
             shutil.copyfile(last, draft)
         # The oldest storage version, so that clients which lag behind can open it.
         own.execute(f"ATTACH {literal(draft)} AS failtrail (STORAGE_VERSION 'v1.0.0', BLOCK_SIZE 16384)")
-        own.execute("USE failtrail; BEGIN")
+        # Without an order to keep, both cores can write a table.
+        own.execute("SET preserve_insertion_order = false; USE failtrail; BEGIN")
         if last:
             _renew(own, dict(changed))
         else:

@@ -2,9 +2,11 @@
 
 import hashlib
 import io
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from importlib.resources import files
+from itertools import chain
 
 import numpy as np
 
@@ -17,10 +19,12 @@ from failtrail.transforms.language import kinds
 from failtrail.transforms.language.kinds import Embed, Head, Listener, Numbers, Speaker
 from failtrail.transforms.patterns.features import unit
 
-ShareOut = Callable[[Encoder, list[list[str]]], Iterator[Numbers]]
+ShareOut = Callable[[Encoder, list[list[str]]], Iterable[Numbers]]
 
 _CHUNK = 96
-_REMEMBERED_TEXTS = 100_000
+_REMEMBERED_TEXTS = 40_000
+# Several stages of a night ask about the same texts.
+_remembered: dict[str, dict[str, Numbers]] = defaultdict(dict)
 # Unrelated on purpose: whatever a model gives all of them says nothing about any text.
 _PROBES = (
     "The glacier retreated four metres",
@@ -44,11 +48,24 @@ def encoder_for(workspace: Workspace, in_english: bool) -> Encoder:
 def encode(
     workspace: Workspace, encoder: Encoder, texts: list[str], share_out: ShareOut | None = None
 ) -> Numbers:
-    """On the cluster and with a progress bar, unless the caller is itself a part of such work."""
-    chunks = [texts[start : start + _CHUNK] for start in range(0, len(texts), _CHUNK)]
-    if share_out:
-        return np.vstack(list(share_out(encoder, chunks)))
-    return np.vstack(list(track(fan_out(workspace, encoder, chunks), "Embedding", total=len(chunks))))
+    """Unit vectors. Those that are not remembered are made on the cluster and with a progress bar, unless the
+    caller is itself a part of such work.
+    """
+    known = _remembered[encoder.name]
+    found = {text: known.get(text) for text in texts}
+    # Texts of like length share a chunk, and so a batch.
+    missing = sorted((text for text, vector in found.items() if vector is None), key=len, reverse=True)
+    if chunks := [missing[start : start + _CHUNK] for start in range(0, len(missing), _CHUNK)]:
+        if share_out:
+            parts = share_out(encoder, chunks)
+        else:
+            parts = track(fan_out(workspace, encoder, chunks), "Embedding", total=len(chunks))
+        made = dict(zip(missing, chain.from_iterable(map(unit, parts)), strict=True))
+        if len(known) > _REMEMBERED_TEXTS:
+            known.clear()
+        known |= made
+        found |= made
+    return np.array([found[text] for text in texts])
 
 
 def spread(look_up: Callable[[list[str]], Numbers], texts: list[str]) -> Numbers:
@@ -61,20 +78,13 @@ def spread(look_up: Callable[[list[str]], Numbers], texts: list[str]) -> Numbers
 
 
 def listener_for(workspace: Workspace, share_out: ShareOut | None = None) -> Listener:
-    """Its vectors are remembered while it lasts and never stored, since a message is read only once."""
-    memory: dict[str, dict[str, Numbers]] = {}
+    """Its vectors are never stored, since a message is read only once."""
     heads: dict[tuple[Speaker, bool | None], Head] = {}
 
-    def remembered(encoder: Encoder, texts: list[str]) -> Numbers:
-        known = memory.setdefault(encoder.name, {})
-        if len(known) > _REMEMBERED_TEXTS:
-            known.clear()
-        if missing := [text for text in dict.fromkeys(texts) if text not in known]:
-            known.update(zip(missing, unit(encode(workspace, encoder, missing, share_out)), strict=True))
-        return np.array([known[text] for text in texts])
-
     def embed(texts: list[str], in_english: bool) -> Numbers:
-        return spread(partial(remembered, encoder_for(workspace, in_english)), texts)
+        return spread(
+            partial(encode, workspace, encoder_for(workspace, in_english), share_out=share_out), texts
+        )
 
     def head(speaker: Speaker, in_english: bool | None) -> Head:
         if (speaker, in_english) not in heads:
@@ -107,6 +117,8 @@ def _lessons(speaker: Speaker) -> str:
         *(folder / "examples" / f"{name}.toml" for name in (speaker, "fillings")),
         folder / "kinds.py",
         folder / "routing.py",
+        folder / "stopwords.py",
+        folder / "chat.py",
         folder / "wording.py",
     )
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()

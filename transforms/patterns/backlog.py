@@ -24,7 +24,7 @@ _PENALTY = 0.3
 _ROUNDS = 4
 _LESSONS = 40_000
 # The word model's lead over its second choice, from which the encoder is not asked.
-_SURE = 0.3
+_SURE = 0.15
 # Its score below which a text that was never embedded stays unassigned.
 _PLAUSIBLE = 0.15
 # A cosine with a group's centre from which a text belongs to it.

@@ -5,6 +5,7 @@ and the tree is cut where the groups stand apart best.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sparse
@@ -180,7 +181,7 @@ def _average_linkage(points: Vectors) -> Tree:
 
 
 def _best_cut(points: Vectors, tree: Tree, looseness: float, detail: float) -> float:
-    merits = np.array([_merit(points, tree.cut(cut)) for cut in _CUTS])
+    merits = np.array(side_by_side(partial(_merit, points), [tree.cut(cut) for cut in _CUTS]))
     # Where hardly a question is asked twice, narrow groups are twos and threes, and the broad subject tells more.
     merits -= 110 * looseness * _CUTS
     # A weighted mean, not the top one: two near-equal cuts must not take turns from night to night.
