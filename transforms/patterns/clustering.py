@@ -29,7 +29,7 @@ _DOMINANT_SHARE = 0.15
 # Pieces that are looser than this share only their agent's field, not a question.
 _REWORDINGS = 0.4
 _SMALLEST_NEWCOMER = 5
-_BLOCK_CELLS = 2_000_000
+_BLOCK_CELLS, _BLOCK_ROWS = 2_000_000, 1000
 
 
 @dataclass(frozen=True)
@@ -131,22 +131,25 @@ def _redrawn(points: Vectors, graph: sparse.csr_array) -> Vectors:
     size = len(points)
     links = graph.minimum(graph.T) + 0.2 * graph + 0.3 * sparse.eye_array(size, dtype=np.float32)
     step = sparse.diags_array(1 / links.sum(axis=1)) @ links
-    walk = (step @ step).sqrt()
-    if size > _WALK_DIMENSIONS:
-        signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), (size, _WALK_DIMENSIONS))
-        reach = walk @ signs
-    else:
-        reach = walk.toarray()
-    views = unit(np.hstack([unit(points + graph @ points), unit(reach)]))
-    return _compressed(views) if size > _COMPRESSED_FROM else views
+    signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), (size, _WALK_DIMENSIONS))
+
+    def viewed(rows: Labels) -> Vectors:
+        walk = (step[rows] @ step).sqrt()
+        reach = walk @ signs if size > _WALK_DIMENSIONS else walk.toarray()
+        return unit(np.hstack([unit(points[rows] + graph[rows] @ points), unit(reach)]))
+
+    blocks = side_by_side(viewed, np.array_split(np.arange(size), -(-size // _BLOCK_ROWS)))
+    return _compressed(blocks) if size > _COMPRESSED_FROM else np.vstack(blocks)
 
 
-def _compressed(views: Vectors) -> Vectors:
+def _compressed(blocks: list[Vectors]) -> Vectors:
     """Keeps the main directions. Redrawn vectors vary in few, and the tree's cost grows with their length."""
+    views = np.vstack(blocks)
     directions = views[np.linspace(0, len(views) - 1, _COMPRESSED_DIMENSIONS).astype(np.int64)].T
+    overlaps = sum(side_by_side(lambda block: block.T @ block, blocks))
     for _ in range(2):
-        directions = np.linalg.qr(views.T @ (views @ directions))[0]
-    return unit(views @ directions)
+        directions = np.linalg.qr(overlaps @ directions)[0]
+    return np.vstack(side_by_side(lambda block: unit(block @ directions), blocks))
 
 
 def _average_linkage(points: Vectors) -> Tree:

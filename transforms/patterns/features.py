@@ -13,6 +13,7 @@ from failtrail.transforms.language.routing import Side
 
 Vectors = NDArray[np.float32]
 Labels = NDArray[np.int64]
+Block = TypeVar("Block")
 Result = TypeVar("Result")
 
 # The lengths of the n-grams, and their share of the cosine. More would keep Spanish apart from German.
@@ -29,7 +30,7 @@ def unit(vectors: Vectors) -> Vectors:
     return np.asarray(vectors / np.maximum(lengths, 1e-9)[:, None], dtype=np.float32)
 
 
-def side_by_side(function: Callable[[Labels], Result], blocks: Sequence[Labels]) -> list[Result]:
+def side_by_side(function: Callable[[Block], Result], blocks: Sequence[Block]) -> list[Result]:
     """NumPy and SciPy let go of the interpreter, so blocks of a large sum can take a core each."""
     if len(blocks) == 1:
         return [function(blocks[0])]
