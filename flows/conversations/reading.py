@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from failtrail.flows.conversations.learning import excuse_findings, refit_risk, risk_of
-from failtrail.flows.conversations.listening import listener_for
+from failtrail.flows.conversations.listening import ShareOut, listener_for
 from failtrail.flows.parallel import fan_out, in_threads
 from failtrail.flows.progress import track
 from failtrail.model.findings import Sign
@@ -51,7 +51,13 @@ def analyse_conversations(workspace: Workspace, as_of: datetime) -> None:
         )
         if batches := list(unread.iter_slices(BATCH)):
             reader = partial(_read, workspace, db.select(RISK_FITS).frame())
-            found = fan_out(workspace, reader, (_texts_of(db, wanted) for wanted in batches))
+            texts = (_texts_of(db, wanted) for wanted in batches)
+            # A single batch is read here, and shares out its embedding instead.
+            found = (
+                fan_out(workspace, partial(reader, in_threads), texts)
+                if batches[1:]
+                else map(partial(reader, None), texts)
+            )
             repeated = [_store(db, one) for one in track(found, "Reading conversations", len(batches))]
             _find_stock_passages(db, pl.concat(repeated), listener)
         excuse_findings(db, listener)
@@ -64,9 +70,11 @@ def _texts_of(db: Writer, wanted: pl.DataFrame) -> pl.DataFrame:
     return conversations
 
 
-def _read(workspace: Workspace, fits: pl.DataFrame, conversations: pl.DataFrame) -> _Found:
+def _read(
+    workspace: Workspace, fits: pl.DataFrame, share_out: ShareOut | None, conversations: pl.DataFrame
+) -> _Found:
     """May run on another machine."""
-    reading = read(conversations, replace(listener_for(workspace, in_threads), most_embedded=_DOUBTED))
+    reading = read(conversations, replace(listener_for(workspace, share_out), most_embedded=_DOUBTED))
     faulty = conversations.filter(pl.col("item_id").is_in(list(reading.faults))).select(
         "item_id", pl.col("messages").list.eval(pl.element().struct["role"])
     )

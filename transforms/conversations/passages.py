@@ -1,5 +1,6 @@
 """One stock passage, given in answer to questions that are not alike."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from failtrail.transforms.conversations.findings import REPLY_SURE, SEEN
 from failtrail.transforms.conversations.meanings import meanings
 from failtrail.transforms.ingest.redact import MARK
 from failtrail.transforms.language.kinds import Embed, Numbers
+from failtrail.transforms.language.routing import is_english
 
 # A reply this near to its question is about it, however often it is given.
 _RELEVANT, _SURELY_RELEVANT = 0.3, 0.45
@@ -61,9 +63,8 @@ def suspects(replies: pl.DataFrame) -> pl.DataFrame:
 def stock_passages(uses: pl.DataFrame, embed: Embed) -> pl.DataFrame:
     """Signs, from rows of item_id, position, passage_id, question and reply. Uses that fit are left out."""
     stock = [uses.clear()]
-    for own in _recurring(uses, FEWEST_QUESTIONS).partition_by("passage_id"):
-        asked, passage = meanings(embed, own["question"], own["reply"].head(1))
-        relevance = asked @ passage[0]
+    for own, asked, passage in _embedded(_recurring(uses, FEWEST_QUESTIONS), embed):
+        relevance = asked @ passage
         is_misplaced = ~_fit(asked, relevance)
         is_mostly_misplaced = is_misplaced.mean() >= 0.5 or _are_scattered(_sample(asked))
         if is_mostly_misplaced:
@@ -78,6 +79,20 @@ def stock_passages(uses: pl.DataFrame, embed: Embed) -> pl.DataFrame:
         ):
             stock.append(own.filter(is_misplaced))
     return _signs(pl.concat(stock))
+
+
+def _embedded(uses: pl.DataFrame, embed: Embed) -> Iterator[tuple[pl.DataFrame, Numbers, Numbers]]:
+    """For each passage: its uses, their questions' vectors, and its own. One call embeds a whole language."""
+    is_mostly_english = is_english(pl.col("question")).mean().over("passage_id") > 0.5
+    for (in_english,), alike in uses.group_by(is_mostly_english, maintain_order=True):
+        firsts = (
+            alike.with_row_index("rows")
+            .group_by("passage_id", maintain_order=True)
+            .agg("rows", pl.first("reply"))
+        )
+        asked, passages = meanings(embed, alike["question"], firsts["reply"], in_english=in_english)
+        for rows, passage in zip(firsts["rows"], passages, strict=True):
+            yield alike[rows], asked[rows.to_numpy()], passage
 
 
 def _fit(asked: Numbers, relevance: Numbers) -> NDArray[np.bool_]:

@@ -16,7 +16,7 @@ from failtrail.transforms.conversations.findings import (
 from failtrail.transforms.conversations.tool_errors import error_message
 from failtrail.transforms.conversations.turns import Turn
 from failtrail.transforms.ingest.redact import MARK
-from failtrail.transforms.language import cues
+from failtrail.transforms.language import concerns, cues
 
 _PASSING_TROUBLE = re.compile(
     "|".join(
@@ -26,9 +26,6 @@ _PASSING_TROUBLE = re.compile(
     re.IGNORECASE,
 )
 _FINDS_FAULT = re.compile(cues.TOOL_REJECTS).search
-HANDOFF_TOOL = re.compile(
-    r"(?i)human|escalat|hand_?(?:off|over)|live_?(?:agent|chat)|transfer_?to|call_?back"
-)
 _REGRETS = (
     rf"{cues.APOLOGISES}|(?i:afraid|\b(?:but|however|seems|appears|no|nope|not|nein|nicht)\b|但|不|leider)"
 )
@@ -136,4 +133,4 @@ def _gets_past(failed: Call, retry: Call, messages: list[Turn]) -> bool:
 
 
 def hands_off(calls: list[Call], outcome: str) -> bool:
-    return bool(HANDOFF_TOOL.search(outcome)) or any(HANDOFF_TOOL.search(call.name) for call in calls)
+    return any(map(concerns.hands_off, [outcome, *(call.name for call in calls)]))

@@ -70,9 +70,10 @@ def only_reads(tool: str) -> bool:
 
 
 def hands_off(tool: str) -> bool:
-    return bool(
-        re.search(r"(?i)transfer.*(?:human|agent|person|support)|escalat|hand_?(?:off|over)|转人工", tool)
-    )
+    """A transfer counts only if it goes to someone, and `transfer_to_savings` does not."""
+    someone = "agent|person|support|team|staff|rep(?:$|_|resent)|operator|specialist|supervisor|desk|department|queue"
+    others = "human(?!.?resource)|escalat|hand_?(?:off|over)|live_?(?:agent|chat)|call_?back|转人工"
+    return bool(re.search(rf"(?i)transfer.*(?:{someone})(?!al)|{others}", tool))
 
 
 def is_a_date(argument: str) -> bool:

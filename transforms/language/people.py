@@ -23,8 +23,13 @@ SIGN_OFF = (
     "|atentamente|atenciosamente|grü(?:ß|ss)en?|gruß|groeten?|saluti|gracias|obrigad[oa]|abraços?|merci|danke"
     "|bien à vous|mfg|terima kasih|salam"
 )
+# These stand before a surname, so any unknown word after one is taken for a name.
+SURNAME_TITLES = (
+    r"herrn?|frau|madame|mademoiselle|monsieur|mme\.?|mlle\.?|se[ñn]h?or(?:a|ita)?|doña|signor(?:a|ina)?"
+    r"|sig\.(?:ra)?|meneer|mevrouw|mevr\.|dhr\.?|(?:de|beste|geachte) heer"
+)
 # Outside English, a word with a capital after one of these is a name.
-TITLES = r"herrn?|frau|madame|monsieur|mme\.?|se[ñn]h?ora?|señorita|sr(?:a|ta)?\.?|bapak|pak|ibu|mbak|kak"
+TITLES = rf"{SURNAME_TITLES}|sr(?:a|ta)?\.?|bapak|pak|ibu|mbak|kak"
 SPEAKER = "soy|je suis|ich bin|hier ist|sono|sou(?: [oa])?|aqui é(?: [oa])?|ik ben"
 # These are said of people and hardly of anything else, so a given name after one needs no model.
 ADDRESSING = (

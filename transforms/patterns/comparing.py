@@ -9,7 +9,7 @@ import polars as pl
 
 from failtrail.model.hashing import keyed_hash, normalised
 from failtrail.model.symptoms import Cause, Symptom
-from failtrail.transforms.conversations.tool_findings import HANDOFF_TOOL
+from failtrail.transforms.language.concerns import hands_off
 from failtrail.transforms.language.kinds import Listener
 from failtrail.transforms.language.routing import languages
 from failtrail.transforms.patterns import symptoms
@@ -59,7 +59,7 @@ class Compared:
             "passage": [self.passage_id],
             "source": self.sources,
             # That an escalation calls the tool for it says nothing.
-            "tool": [name for name in self.tools or () if name and not HANDOFF_TOOL.search(name)],
+            "tool": [name for name in self.tools or () if name and not hands_off(name)],
             "topic": [self.topic],
             "channel": [self.channel],
             "language": [self.language],

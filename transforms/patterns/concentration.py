@@ -78,7 +78,8 @@ def concentrations(
     has_failed = units.is_in(faulty_units.implode()).to_numpy()
     is_free, is_untried = np.ones((2, len(faulty)), dtype=bool)
     neighbours = faulty @ faulty.T >= _NEIGHBOURS
-    while (company := (neighbours & is_free).sum(axis=1) * is_untried).max() >= FEWEST_CONVERSATIONS - 1:
+    free_neighbours = neighbours.sum(axis=1)
+    while (company := free_neighbours * is_untried).max() >= FEWEST_CONVERSATIONS - 1:
         rows = neighbours[company.argmax()] & is_free
         is_untried &= ~rows
         for _ in range(3):
@@ -88,6 +89,7 @@ def concentrations(
         is_large = faulty_units.filter(rows).n_unique() >= FEWEST_CONVERSATIONS
         by_chance = _BY_CHANCE if rate.own >= _OFTEN else _BY_CHANCE_IF_SELDOM
         if is_large and rate.own >= _LIFT * rate.usual and rate.chance <= by_chance:
+            free_neighbours -= neighbours[:, rows].sum(axis=1)
             is_free &= ~rows
             is_untried &= ~rows
             yield rows

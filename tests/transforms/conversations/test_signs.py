@@ -6,7 +6,7 @@ from failtrail.transforms.conversations.exchanges import heard
 from failtrail.transforms.conversations.findings import REPLY_SURE, USER_SURE
 from failtrail.transforms.conversations.tool_errors import error_message
 from failtrail.transforms.conversations.wrong_language import is_wrong_language
-from failtrail.transforms.language.concerns import only_reads
+from failtrail.transforms.language.concerns import hands_off, only_reads
 from tests.support import sentences
 
 DEFECTS = ["slot", "blank", "leak", "stutter", "cut_off", "echo"]
@@ -121,3 +121,9 @@ def test_to_check_out_changes_something_and_to_check_stock_does_not():
     assert all(
         map(only_reads, ["check_in_stock", "check_outstanding_balance", "get_checkout", "check_inventory"])
     )
+
+
+def test_a_transfer_is_a_hand_off_only_if_it_goes_to_someone():
+    to_people = ["transfer_to_human_agents", "TransferToSupportTeam", "escalate", "request_callback"]
+    others = ["transfer_to_savings", "transfer_to_personal_account", "human_resources_lookup"]
+    assert list(filter(hands_off, to_people + others)) == to_people

@@ -90,8 +90,23 @@ def test_products_places_and_well_known_people_stay(redactor):
             "my son will pick it up",
             "hey don't close the chat",
         ],
+        [
+            "hallo frau {oberhuber}",
+            "ich habe mit herrn {kaltenbrunner} schon gesprochen",
+            "monsieur {bouchareb} m'a dit que le colis arrive",
+            "el señor {goikoetxea} me dijo que no",
+            "buongiorno signora {bevilacqua}",
+            "Goedemorgen mevrouw {Hoogendoorn}",
+            "meine frau bestellte gestern ein sofa",
+            "hola señor necesito ayuda",
+        ],
     ],
-    ids=["words of other languages", "names in other languages", "given names in lower case"],
+    ids=[
+        "words of other languages",
+        "names in other languages",
+        "given names in lower case",
+        "after a title",
+    ],
 )
 def test_only_the_names_go_from_chat(redactor, texts):
     cleaned = redactor.texts(pl.Series(list(map(filled_in, texts))))

@@ -11,7 +11,7 @@ _SPANISH = """
     puedo puede puedes pueden podria hace hacen hacer dijo sigo sigue llega llego funciona sirve aparece muy
     nadie nunca siempre todavia aun tambien aqui ahora hoy ayer manana desde hasta sobre otra otro todos
     alguien vez usted ustedes ellos llamo nombre hola oye buenas buenos buen dias tardes noches gracias muchas
-    porfa disculpa disculpe perdon siento lamento lamentamos entiendo claro perfecto listo bueno pues saludo
+    porfa disculpa disculpe entendido perdon siento lamento lamentamos entiendo claro perfecto listo bueno pues saludo
     saludos atentamente estimado estimada senor senora senorita sr sra srta amigo amiga hijo hija esposo esposa
     hermano hermana cliente usuario agente equipo soporte servicio ayuda pedido cuenta tarjeta pago cobro
     factura reembolso envio paquete contrasena codigo correo dinero problema cancelar hablar hable nuevo nueva
@@ -29,7 +29,7 @@ _FRENCH = """
     mais qui quoi quand pourquoi rien toujours jamais tres trop deja depuis hier aujourd'hui demain ici aucun
     aucune veux voudrais peux peut pouvez veuillez fait bonjour bonsoir salut bonne journee merci beaucoup svp
     desole desolee cordialement madame monsieur mme fille fils femme frere soeur conseiller commande colis
-    compte carte paiement facture remboursement livraison probleme annuler parler
+    compte carte paiement facture remboursement livraison probleme annuler parler pourriez auriez excusez
 """
 _GERMAN = """
     ich wir sie ihr ihre ihren ihrem ihrer ihnen mich uns mein meine meinen meinem meiner dein deine unser
@@ -56,7 +56,8 @@ _HINGLISH = """
 """
 _ITALIAN_AND_DUTCH = """
     sono mio questo perche voglio vorrei grazie buongiorno ciao ordine een mijn niet geen voor naar heb graag
-    bedankt groeten bestelling
+    bedankt groeten bestelling avrei potrebbe scusi buonasera signor signora signorina kunt
+    goedemorgen goedemiddag goedenavond beste geachte meneer mevrouw heer
 """
 GERMAN = word_set(_GERMAN)
 # Each of these shows that its text is not plain English.
@@ -71,7 +72,7 @@ SHARED = word_set(
     der die dem den ein bin hat war mit bei von zu im er wo wer tag morgen dank mir nur aus fur uber
     dan di ke ada sama cara dana kali mana lama salah dong nih sih min pak bu salam kami yang aja halo tanya
     hai ho hu hoon hua hui thi ka ki ko ji ye yeh pe kar kal tak main hum rahi bol bola aa kya koi mila diya
-    mere maine liya kiya gaya abhi meri che della
+    mere maine wilt liya kiya gaya abhi meri che della
     """
 )
 CONJUNCTIONS = word_set("y e et und dan aur hai hu hoon")

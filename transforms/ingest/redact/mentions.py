@@ -38,6 +38,7 @@ _INTRODUCING = (
 )
 _ADDRESSING = rf"(?:\b|\\n)(?:(?:{people.ADDRESSING}) *|(?:{people.SIGN_OFF})[,!]?(?:\s|\\n)+)$"
 _TITLE = rf"(?:\b|\\n)(?:{people.TITLES}|m\.) +$"
+_SURNAME_TITLE = rf"(?:\b|\\n)(?:{people.SURNAME_TITLES}) +$"
 _SPEAKER = rf"(?:\b|\\n)(?:{people.SPEAKER}) +$"
 _BEFORE_A_PERSON = rf"(?:\b|\\n)(?:{people.BEFORE_A_PERSON}) +$"
 _AFTER_A_PERSON = re.compile(rf" (?:{people.AFTER_A_PERSON})\b")
@@ -62,6 +63,7 @@ class _Cues(NamedTuple):
     is_introduced: bool
     is_addressed: bool
     has_title: bool
+    has_surname_title: bool
     is_speaker: bool
     is_hinted: bool
 
@@ -157,7 +159,7 @@ def mentions_in(
         .str.to_lowercase()
         .str.replace_all("’", "'", literal=True)
     )
-    patterns = (_NAMING, _INTRODUCING, _ADDRESSING, _TITLE, _SPEAKER, _BEFORE_A_PERSON)
+    patterns = (_NAMING, _INTRODUCING, _ADDRESSING, _TITLE, _SURNAME_TITLE, _SPEAKER, _BEFORE_A_PERSON)
     all_cues = map(_Cues, *(before.str.contains(pattern).to_list() for pattern in patterns))
     last: Mention | None = None
     for (text, tokens, at, language), cues in zip(starts, all_cues, strict=True):
@@ -238,10 +240,16 @@ def _is_surely_a_name(mention: Mention, cues: _Cues, known: Words) -> bool:
     """The tagger is at its worst in lower case and outside English, where the lists of names step in."""
     words, is_foreign = mention.words, mention.language != "english"
     first = words[0]
+    # With "meine" or "die" before it, "Frau" is a wife or a woman.
+    if cues.has_surname_title and not known.is_ordinary(first) and not _follows_determiner(mention, 2):
+        return True
     if (
         is_foreign
         and cues.has_title
-        and (is_listed_name(first) or (first.istitle() and not known.is_ordinary(first)))
+        and (
+            is_listed_name(first) or ((first.istitle() or mention.is_closed) and not known.is_ordinary(first))
+        )
+        and (first.istitle() or not _follows_determiner(mention, 2))
     ):
         return True
     if is_foreign and cues.is_addressed and mention.fills_line and first.istitle() and known.is_proper(first):
@@ -273,14 +281,15 @@ def _may_be_a_name_outside_english(mention: Mention, cues: _Cues) -> bool:
         return len(words) > 1 and is_given_name(words[0])
     if is_given_name(words[0]) or mention.is_numbered:
         return True
-    if (
-        is_german
-        and mention.start
-        and folded(mention.tokens[mention.start - 1][0]) in everyday.GERMAN_DETERMINERS
-    ):
+    if is_german and _follows_determiner(mention, 1):
         return False
     is_marked = not (is_german or mention.opens_sentence())
     return is_marked or len(words) > 1 or mention.acts or (cues.is_hinted and is_listed_name(words[0]))
+
+
+def _follows_determiner(mention: Mention, distance: int) -> bool:
+    at = mention.start - distance
+    return at >= 0 and folded(mention.tokens[at][0]) in everyday.GERMAN_DETERMINERS
 
 
 def _stands_out(mention: Mention, known: Words) -> bool:
