@@ -1,6 +1,7 @@
 """Finds patterns and rows by their words, and patterns by meaning."""
 
 import re
+import threading
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -19,6 +20,8 @@ _MOST_WORDS, _LONGEST_QUERY, _EXCERPT = 12, 300, 240
 # Meaning is judged on the titles of the most urgent patterns, and on a few typical questions of the first of
 # those. The first search embeds them all, so there are not more.
 _PATTERNS, _WITH_EXAMPLES, _EXAMPLES, _SHOWN, _ALIKE = 300, 50, 4, 5, 0.35
+# A search that comes during the warm-up waits for its vectors, and does not make them too.
+_embedding = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -132,7 +135,8 @@ def _by_meaning(db: Reader, query: str, patterns: list[Pattern]) -> list[Likenes
     known = [Likeness(by_id[row["pattern_id"]], row["question"]) for row in typical if row["question"]]
     known += [Likeness(one, None) for one in patterns]
     texts = [query, *((one.question or one.pattern.title)[:_LONGEST_QUERY] for one in known)]
-    vectors = listener_for(db.workspace).embed(texts, all_english(texts))
+    with _embedding:
+        vectors = listener_for(db.workspace).embed(texts, all_english(texts))
     similarities = vectors[1:] @ vectors[0]
     best: dict[str, Likeness] = {}
     for place in (-similarities).argsort()[: (similarities >= _ALIKE).sum()]:

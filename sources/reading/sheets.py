@@ -112,8 +112,13 @@ def _expanded(batch: Any, allowance: limits.Allowance) -> Iterator[pl.DataFrame]
     if size > 20 * limits.BATCH_BYTES:
         allowance.spend(size)
     step = max(1, len(batch) * limits.BATCH_BYTES // (size + 1))
+    # Polars would first make categories of them, which is far slower.
+    plain = pa.schema(
+        one.with_type(one.type.value_type) if pa.types.is_dictionary(one.type) else one
+        for one in batch.schema
+    )
     for start in range(0, len(batch), step):
-        yield pl.DataFrame(batch.slice(start, min(step, len(batch))))
+        yield pl.DataFrame(batch.slice(start, min(step, len(batch))).cast(plain))
 
 
 def _as_text(cells: pl.Series) -> pl.Series:

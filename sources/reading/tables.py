@@ -206,4 +206,6 @@ def plain_lines(cells: pl.Series) -> pl.Series:
     """The same line ends and accents, and no NULs, as text files have once they are read."""
     if (cells.str.len_bytes() != cells.str.len_chars()).any() and cells.str.contains(COMBINING).any():
         cells = cells.str.normalize("NFC")
+    if not cells.str.contains("[\r\0]").any():
+        return cells
     return cells.str.replace_all("\r\n?", "\n").str.replace_all("\0", "", literal=True)

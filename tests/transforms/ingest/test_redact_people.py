@@ -2,18 +2,21 @@
 
 import json
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 
 import polars as pl
 import pytest
 
 from benchmarks.redaction_texts import HARMLESS, PERSONAL, filled_in
+from failtrail.flows.ingest.merging import prepare_all
 from failtrail.flows.ingest.redacting import redactor_for
 from failtrail.model import batch
 from failtrail.model.settings import Settings
 from failtrail.model.settings.operation import PrivacySettings
 from failtrail.model.workspace import Workspace
 from failtrail.services.name_model import NameModel
+from failtrail.transforms.ingest.labels import Labelling
 from failtrail.transforms.ingest.redact import MARK
 from tests.support import chats
 
@@ -210,3 +213,24 @@ def test_what_was_loaded_before_does_not_change_what_is_removed(ws):
     texts = pl.Series([message["content"] or "" for one in said for message in one["messages"]])
     first, *later = (redactor_for(ws.open()).texts(texts).to_list() for _ in range(3))
     assert later == [first, first]
+
+
+def test_a_files_later_batch_knows_the_names_of_its_earlier_ones_however_quick_it_is(ws):
+    def last_stored(*parts):
+        workspace = ws.open()
+        labelling = Labelling(workspace.settings, "votes", datetime.now(UTC), {})
+        batches = [
+            batch.Batch(
+                "zendesk",
+                member=member,
+                signals=pl.DataFrame({"user_message": texts}).with_columns(kind=pl.lit("comment")),
+            )
+            for member, texts in parts
+        ]
+        *_, last = prepare_all(workspace, labelling, batches)
+        return blanked(last.records["signals"]["user_message"][0])
+
+    slow = [f"Yesterday Thanh Binh said that parcel {number} was lost" for number in range(3000)]
+    doubtful = ["The hotel is in Thanh Binh district"]
+    assert last_stored(("a.csv", slow), ("a.csv", doubtful)) == "The hotel is in _ district"
+    assert last_stored(("a.csv", slow), ("b.csv", doubtful)) == doubtful[0]
