@@ -142,11 +142,18 @@ def million(options: argparse.Namespace) -> Iterator[Line]:
         results = [{"input": f"case {at}", "outcome": "pass" if at % 9 else "fail"} for at in range(200)]
         (root / "results.json").write_text(json.dumps(results), encoding="utf-8")
         failtrail(root, "ingest", root / "results.json", "--agent", "support", "--agent-version", "v1")
-        [top] = sql(root, "SELECT pattern_id FROM patterns ORDER BY conversations DESC LIMIT 1")
-        for work, seconds in (*_commands(root, top["pattern_id"]), *_pages(root, top["pattern_id"])):
+        largest = sql(root, "SELECT pattern_id FROM patterns ORDER BY conversations DESC LIMIT 2")
+        top, second = (row["pattern_id"] for row in largest)
+        for work, seconds in (*_commands(root, top), *_pages(root, top)):
             yield Line(
                 f"{work}, on {options.texts:,}", f"{seconds:.2f} s", target=against("under 1 s", seconds < 1)
             )
+        for work, words in {
+            "`patterns set`": ["patterns", "set", top, "--owner", "support"],
+            "`patterns merge`, of the two largest": ["patterns", "merge", second, top],
+            "`report`": ["report"],
+        }.items():
+            yield Line(f"{work}, on {options.texts:,}", shown(failtrail(root, *words)))
 
 
 def chats(options: argparse.Namespace) -> Iterator[Line]:
@@ -197,13 +204,13 @@ def nights(options: argparse.Namespace) -> Iterator[Line]:
     taken = []
     for count in (2000, options.chats):
         with scratch_workspace() as root:
-            failtrail(
-                root, "ingest", write_dialogues(root / "history.jsonl", conversations(count, days=DAYS))
-            )
+            history = write_dialogues(root / "history.jsonl", conversations(count, days=DAYS))
+            loaded = failtrail(root, "ingest", history)
             first = _run_until(root, DAYS - 1)
             write_dialogues(root / "inbox" / "night.jsonl", conversations(2000, options.chats, DAYS))
             taken.append(_run_until(root, DAYS))
-    yield Line(f"First `run`, {options.chats:,} conversations", shown(first))
+    yield Line(f"`ingest`, {options.chats:,} conversations", shown(loaded))
+    yield Line("First `run` on those", shown(first))
     ratio = taken[1].seconds / taken[0].seconds
     yield Line(
         f"A night of 2,000 conversations on {options.chats:,}",
@@ -277,7 +284,7 @@ def _pages(root: Path, pattern_id: str) -> Iterator[tuple[str, float]]:
                 for work, page in {
                     "Review, the first page": url,
                     "Review, the largest pattern": url.join(f"/patterns/{pattern_id}"),
-                    "The first search, which loads the model": url.join("/search?q=parcel"),
+                    "The first search, straight after those two": url.join("/search?q=parcel"),
                     "A search for two words": url.join("/search?q=card declined"),
                     "A search for a word that most rows hold": url.join("/search?q=the"),
                 }.items():
