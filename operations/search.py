@@ -119,8 +119,8 @@ def _excerpt(texts: list[str], words: list[str]) -> str:
 
 
 def warm_up(workspace: Workspace) -> None:
-    """Do now what the first search would wait for. A service is not called before someone asks."""
-    if not workspace.settings.patterns.endpoint:
+    """Do now what the first search would wait for. No service or cluster is called before someone asks."""
+    if not (workspace.settings.patterns.endpoint or workspace.settings.schedule.dask_scheduler):
         # The search itself will say what is wrong.
         with suppress(FailtrailError), reading(workspace) as db:
             _by_meaning(db, "warm up", list_patterns(db)[0][:_PATTERNS])

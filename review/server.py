@@ -38,18 +38,19 @@ class ReviewServer:
 
     def run(self) -> int:
         """Serve until interrupted. Gives the number of decisions that still wait."""
-        threads = [
+        applier, warmer = (
             threading.Thread(target=work, daemon=True) for work in (self._keep_applying, self._prepare_search)
-        ]
-        for thread in threads:
-            thread.start()
+        )
+        applier.start()
+        warmer.start()
         try:
             self._server.run()
         finally:
             self._stopped.set()
             self._has_shown_a_page.set()
-            for thread in threads:
-                thread.join()
+            applier.join()
+            # It may be downloading a model, which nobody should have to wait for.
+            warmer.join(RETRY_SECONDS)
         return sum(not decision.problem for decision in waiting(self._workspace))
 
     def _note_page(self, response: Response) -> Response:

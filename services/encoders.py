@@ -63,6 +63,8 @@ def _load(model: str) -> tuple[Any, Any]:
         tokenizer = Tokenizer.from_file(tokenizer_file)
         tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MAX_TOKENS)
         return tokenizer.compile(), open_graph(for_batches(graph_file))
+    except FailtrailError:
+        raise
     except Exception as error:  # onnxruntime's errors share no narrower base.
         raise FailtrailError(
             f"The embedding model cannot be read ({type(error).__name__}). Delete or replace "

@@ -95,13 +95,19 @@ def derived_file(stamp: str, suffix: str, make: Callable[[], bytes]) -> Path:
     from filelock import FileLock
     from huggingface_hub import cached_assets_path
 
-    path = cached_assets_path("failtrail") / f"{hashlib.sha256(stamp.encode()).hexdigest()[:16]}{suffix}"
-    if not path.is_file():
-        # Whoever needs it at the same time waits, and does not make it too.
-        with FileLock(path.with_suffix(".lock")):
-            if not path.is_file():
-                path.with_suffix(".part").write_bytes(make())
-                path.with_suffix(".part").replace(path)
+    try:
+        path = cached_assets_path("failtrail") / f"{hashlib.sha256(stamp.encode()).hexdigest()[:16]}{suffix}"
+        if not path.is_file():
+            # Whoever needs it at the same time waits, and does not make it too.
+            with FileLock(path.with_suffix(".lock")):
+                if not path.is_file():
+                    path.with_suffix(".part").write_bytes(make())
+                    path.with_suffix(".part").replace(path)
+    except OSError as error:
+        raise FailtrailError(
+            f"A model cannot be prepared, since {error.filename} cannot be used: {error.strerror}. If that is in "
+            "the Hugging Face cache, set HF_ASSETS_CACHE to a folder that can be written to, and run again."
+        ) from None
     return path
 
 

@@ -70,6 +70,8 @@ class NameModel:
             labels = json.loads(config.read_text(encoding="utf-8"))["id2label"]
             graph = derived_file(f"tagger {stamp_of(weights)}", ".onnx", build)
             return open_graph(graph), {int(at): label for at, label in labels.items()}
+        except FailtrailError:
+            raise
         except Exception as error:  # Nor do those of safetensors and onnxruntime.
             raise self._missing(f"{weights} cannot be read: {type(error).__name__}") from None
 

@@ -70,10 +70,17 @@ def only_reads(tool: str) -> bool:
 
 
 def hands_off(tool: str) -> bool:
-    """A transfer counts only if it goes to someone, and `transfer_to_savings` does not."""
-    someone = "agent|person|support|team|staff|rep(?:$|_|resent)|operator|specialist|supervisor|desk|department|queue"
-    others = "human(?!.?resource)|escalat|hand_?(?:off|over)|live_?(?:agent|chat)|call_?back|转人工"
-    return bool(re.search(rf"(?i)transfer.*(?:{someone})(?!al)|{others}", tool))
+    """A transfer may move money instead, as `transfer_to_savings` does."""
+    if re.search(
+        r"(?i)human(?!.?resource)|escalat|hand_?(?:off|over)|live_?(?:agent|chat)|call_?back|转人工", tool
+    ):
+        return True
+    is_money = re.search(
+        r"(?i)saving|checking|account|card|wallet|bank|iban|payee|(?<!re)fund|money|balance", tool
+    )
+    return bool(re.search(r"(?i)transfer.*(?:agent|person(?!al)|support)", tool)) or (
+        not is_money and bool(re.search(r"(?i)transfer_?to", tool))
+    )
 
 
 def is_a_date(argument: str) -> bool:

@@ -123,7 +123,13 @@ def test_to_check_out_changes_something_and_to_check_stock_does_not():
     )
 
 
-def test_a_transfer_is_a_hand_off_only_if_it_goes_to_someone():
-    to_people = ["transfer_to_human_agents", "TransferToSupportTeam", "escalate", "request_callback"]
+def test_a_transfer_is_a_hand_off_unless_it_moves_money():
+    to_people = [
+        "transfer_to_human_agents",
+        "TransferToSupportTeam",
+        "transfer_to_refunds",
+        "escalate",
+        "request_callback",
+    ]
     others = ["transfer_to_savings", "transfer_to_personal_account", "human_resources_lookup"]
     assert list(filter(hands_off, to_people + others)) == to_people

@@ -89,6 +89,7 @@ def test_products_places_and_well_known_people_stay(redactor):
             "thanks {tom}",
             "this is {tanya}, my sim is dead",
             "{anjali} said it would be free",
+            "Yesterday {Georgia} promised me a refund",
             "thanks will do",
             "my son will pick it up",
             "hey don't close the chat",
@@ -100,6 +101,7 @@ def test_products_places_and_well_known_people_stay(redactor):
             "el señor {goikoetxea} me dijo que no",
             "buongiorno signora {bevilacqua}",
             "Goedemorgen mevrouw {Hoogendoorn}",
+            "ich habe mit der frau {weber} schon gesprochen",
             "meine frau bestellte gestern ein sofa",
             "hola señor necesito ayuda",
         ],
@@ -234,3 +236,12 @@ def test_a_files_later_batch_knows_the_names_of_its_earlier_ones_however_quick_i
     doubtful = ["The hotel is in Thanh Binh district"]
     assert last_stored(("a.csv", slow), ("a.csv", doubtful)) == "The hotel is in _ district"
     assert last_stored(("a.csv", slow), ("b.csv", doubtful)) == doubtful[0]
+
+
+def test_a_name_that_has_often_been_a_place_still_goes_where_it_is_a_person(redactor):
+    places = [f"Do you ship to Jordan or Egypt, order {number}?" for number in range(30)]
+    people = ["Yesterday Jordan promised me a refund and then she hung up", "I think Jordan was rude to me"]
+    assert redactor.texts(pl.Series(places)).to_list() == places
+    assert [blanked(text) for text in redactor.texts(pl.Series(people))] == [
+        text.replace("Jordan", "_") for text in people
+    ]

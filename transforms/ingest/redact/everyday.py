@@ -57,7 +57,7 @@ _HINGLISH = """
 _ITALIAN_AND_DUTCH = """
     sono mio questo perche voglio vorrei grazie buongiorno ciao ordine een mijn niet geen voor naar heb graag
     bedankt groeten bestelling avrei potrebbe scusi buonasera signor signora signorina kunt
-    goedemorgen goedemiddag goedenavond beste geachte meneer mevrouw heer
+    waar waarom wanneer goedemorgen goedemiddag goedenavond beste geachte meneer mevrouw heer
 """
 GERMAN = word_set(_GERMAN)
 # Each of these shows that its text is not plain English.

@@ -97,6 +97,10 @@ class Mention:
         return [token[0] for token in self.tokens[self.start : self.end]]
 
     @property
+    def preceding(self) -> str:
+        return self.tokens[self.start - 1][0].lower() if self.start else ""
+
+    @property
     def is_numbered(self) -> bool:
         last = self.tokens[self.end - 1]
         return bool(_HOUSE_NUMBER.match(last.string, last.end()))
@@ -240,21 +244,11 @@ def _is_surely_a_name(mention: Mention, cues: _Cues, known: Words) -> bool:
     """The tagger is at its worst in lower case and outside English, where the lists of names step in."""
     words, is_foreign = mention.words, mention.language != "english"
     first = words[0]
-    # With "meine" or "die" before it, "Frau" is a wife or a woman.
-    if cues.has_surname_title and not known.is_ordinary(first) and not _follows_determiner(mention, 2):
-        return True
-    if (
-        is_foreign
-        and cues.has_title
-        and (
-            is_listed_name(first) or ((first.istitle() or mention.is_closed) and not known.is_ordinary(first))
-        )
-        and (first.istitle() or not _follows_determiner(mention, 2))
-    ):
+    if cues.has_title and _is_titles_name(mention, cues, known):
         return True
     if is_foreign and cues.is_addressed and mention.fills_line and first.istitle() and known.is_proper(first):
         return True
-    if not is_given_name(first) or not (is_foreign or first.islower()):
+    if not is_given_name(first) or not (is_foreign or first.islower() or mention.acts):
         return False
     if is_foreign and len(words) > 1 and is_listed_name(words[-1]):
         return True
@@ -266,6 +260,20 @@ def _is_surely_a_name(mention: Mention, cues: _Cues, known: Words) -> bool:
         # It may be a town or a nation, which the tagger knows.
         return is_foreign and cues.is_addressed
     return mention.is_cued or (first.istitle() and not mention.opens_sentence())
+
+
+def _is_titles_name(mention: Mention, cues: _Cues, known: Words) -> bool:
+    first, is_foreign = mention.words[0], mention.language != "english"
+    if is_foreign and is_listed_name(first):
+        return True
+    if known.is_ordinary(first):
+        return False
+    if is_foreign and first.istitle():
+        return True
+    # With "meine" or "die" before it, "Frau" is a wife or a woman.
+    return (cues.has_surname_title or (is_foreign and mention.is_closed)) and not _follows_determiner(
+        mention, 2
+    )
 
 
 def _may_be_a_name_outside_english(mention: Mention, cues: _Cues) -> bool:
@@ -323,7 +331,7 @@ def _is_plainly_a_thing(mention: Mention, known: Words) -> bool:
     is_slip = word.isupper() or MISSPELT.search(word) or (word.islower() and len(word) < 4)
     if is_slip and not known.is_proper(word):
         return True
-    if mention.start and mention.tokens[mention.start - 1][0].lower() in ARTICLES:
+    if mention.preceding in ARTICLES:
         return True
     return not mention.is_cued and word.lower() in people.ALSO_NAMES and mention.opens_sentence()
 

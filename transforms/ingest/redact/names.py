@@ -14,12 +14,19 @@ import polars as pl
 
 from failtrail.transforms.ingest.redact.mentions import Found, Mention, Question, mentions_in
 from failtrail.transforms.ingest.redact.screen import clues_in
-from failtrail.transforms.ingest.redact.words import MISSPELT, Words, is_everyday, is_given_name
+from failtrail.transforms.ingest.redact.words import (
+    MISSPELT,
+    Words,
+    is_everyday,
+    is_given_name,
+    is_listed_name,
+)
 
 # For each word of a phrase, the chances that it names a person, and a place.
 Chances = list[tuple[float, float]]
 
 # A phrase that was so often no name, and never one, is not shown to the tagger again. Nor is a proven name.
+# For a listed name, that holds only after the same word.
 _SETTLED = 3
 # "… said" invites the tagger to see a person. If it sees none even there, no sentence would change its mind.
 _NEVER_A_PERSON = 0.01
@@ -43,6 +50,11 @@ class _Usage(NamedTuple):
     phrase: str
     is_cued: bool
     may_be_street: bool
+
+    @property
+    def is_listed(self) -> bool:
+        """Such as Jordan: however often it has been a place, it may be a person in other company."""
+        return is_listed_name(self.phrase)
 
 
 class Oracle:
@@ -72,6 +84,8 @@ class NameFinder:
         self._oracle, self._asked = oracle, oracle.asked
         # How often the tagger found each name in a phrase; "" counts the times that it found none.
         self._verdicts: dict[_Usage, Counter[str]] = defaultdict(Counter)
+        # How often a phrase was no name after each word.
+        self._harmless: Counter[tuple[_Usage, str]] = Counter()
         self._parts_of_names: set[str] = set()
         self._in_use = threading.Lock()
         self._turn, self._closed = threading.Event(), threading.Event()
@@ -141,7 +155,7 @@ class NameFinder:
         named = verdicts.total() - verdicts[""]
         if named >= max(verdicts[""] / 2, 1 if usage.is_cued or " " in usage.phrase else 2):
             return max(verdicts, key=len)
-        return "" if not named and verdicts[""] >= _SETTLED else None
+        return "" if not (named or usage.is_listed) and verdicts[""] >= _SETTLED else None
 
     def _judge(self, mentions: list[Mention]) -> None:
         groups: dict[_Usage, list[Mention]] = defaultdict(list)
@@ -160,6 +174,7 @@ class NameFinder:
     def _judge_until_settled(self, waiting: dict[_Usage, list[Mention]]) -> set[Mention]:
         """Gives the mentions that the tagger saw."""
         judged: set[Mention] = set()
+        waiting = {usage: self._in_new_company(usage, some) for usage, some in waiting.items()}
         while unsettled := [
             usage for usage, some in waiting.items() if some and self._settled(usage) is None
         ]:
@@ -168,8 +183,17 @@ class NameFinder:
             asked = [one for usage, count in counts.items() for one in waiting[usage][:count]]
             self._judge_in_context(asked)
             judged.update(asked)
-            waiting = {usage: waiting[usage][count:] for usage, count in counts.items()}
+            waiting = {
+                usage: self._in_new_company(usage, waiting[usage][count:]) for usage, count in counts.items()
+            }
         return judged
+
+    def _in_new_company(self, usage: _Usage, mentions: list[Mention]) -> list[Mention]:
+        """Without those that follow a word after which the phrase has often been harmless, and never a name."""
+        verdicts = self._verdicts.get(usage)
+        if not (verdicts and usage.is_listed) or verdicts.total() > verdicts[""]:
+            return mentions
+        return [one for one in mentions if one.acts or self._harmless[usage, one.preceding] < _SETTLED]
 
     def _settle_at_sight(self, new: list[Mention]) -> None:
         """Most phrases are plainly a name or plainly none, which far fewer words than a sentence can show."""
@@ -225,6 +249,7 @@ class NameFinder:
         plain = self._plain_names(doubted) | self._names_in_english(doubted)
         for mention, name in (names | {one: one.phrase for one in plain}).items():
             self._note(mention, name, 1)
+            self._harmless[self._usage(mention), mention.preceding] += not name
             mention.found = Found("NAME", name, mention.is_cued) if name else None
 
     def _note(self, mention: Mention, name: str, times: int) -> None:
