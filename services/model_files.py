@@ -71,7 +71,7 @@ def for_batches(graph: Path) -> Path:
 
         return rescaled(graph)
 
-    made = derived_file(f"rescaled {stamp_of(graph)}", ".onnx", build)
+    made = derived_file(f"by token {stamp_of(graph)}", ".onnx", build)
     return made if made.stat().st_size else graph
 
 
