@@ -10,10 +10,10 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
 from failtrail.services.batches import TAKES_BATCHES
-from failtrail.services.token_scaling import FUSED, constants, multiplying, scaling
 
 Shape = list[int | str]
 
+_FUSED = "com.microsoft"
 # Seven bits: with eight, the integer products overflow on processors that lack VNNI.
 _WEIGHT_RANGE = 63
 _VOCABULARY_BLOCK = 16_384
@@ -76,8 +76,8 @@ class _Graph:
         prefix = f"{config['model_type']}."
         self.prefix = prefix if f"{prefix}embeddings.LayerNorm.bias" in set(weights.keys()) else ""
         self.nodes: list[Any] = []
-        self.constants = constants()
-        self._scaled: set[str] = set()
+        self.constants: list[Any] = []
+        self._scaled: dict[str, tuple[str, str]] = {}
 
     def serialised(self, inputs: dict[str, Shape], output: str, shape: Shape) -> bytes:
         graph = helper.make_graph(
@@ -87,7 +87,7 @@ class _Graph:
             [helper.make_tensor_value_info(output, TensorProto.FLOAT, shape)],
             self.constants,
         )
-        operators = [helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)]
+        operators = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
         return bytes(helper.make_model(graph, opset_imports=operators, ir_version=8).SerializeToString())
 
     def tensor(self, name: str) -> NDArray[np.float32]:
@@ -96,15 +96,12 @@ class _Graph:
         prefix = "" if name.startswith("classifier") else self.prefix
         return np.asarray(self.weights.get_tensor(prefix + name), dtype=np.float32)
 
-    def named(self, value: str | NDArray[Any]) -> str:
-        """An array becomes a constant of the graph."""
-        if isinstance(value, str):
-            return value
-        self.constants.append(numpy_helper.from_array(value, name := f"constant{len(self.constants)}"))
-        return name
-
     def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
-        names = list(map(self.named, inputs))
+        names = []
+        for value in inputs:
+            if not isinstance(value, str):
+                self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))
+            names.append(value if isinstance(value, str) else self.constants[-1].name)
         output = f"value{len(self.nodes)}"
         self.nodes.append(helper.make_node(operator, names, [output], **attributes))
         return output
@@ -130,23 +127,28 @@ class _Graph:
     def attended(self, hidden: str, name: str) -> str:
         parts = [self.dense(hidden, f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
         heads = self.config["num_attention_heads"]
-        return self.add("MultiHeadAttention", *parts, domain=FUSED, num_heads=heads)
+        return self.add("MultiHeadAttention", *parts, domain=_FUSED, num_heads=heads)
 
     def digested(self, attended: str, hidden: str, name: str) -> str:
         """The rest of a layer, in which no token looks at another."""
         attended = self.dense(attended, f"{name}.attention.output.dense")
         hidden = self.normalised(attended, hidden, f"{name}.attention.output")
-        wide = self.add("Gelu", self.dense(hidden, f"{name}.intermediate.dense"), domain=FUSED)
+        wide = self.add("Gelu", self.dense(hidden, f"{name}.intermediate.dense"), domain=_FUSED)
         return self.normalised(self.dense(wide, f"{name}.output.dense"), hidden, f"{name}.output")
 
     def dense(self, hidden: str, name: str) -> str:
-        scaled, largest = f"{hidden}_codes", f"{hidden}_largest"
+        """Each token is scaled to int8 by itself, so that no text's result depends on the others in its batch."""
+        step, zero = np.array(1 / 127, np.float32), np.array(128, np.uint8)
         if hidden not in self._scaled:
-            self._scaled.add(hidden)
-            self.nodes += scaling(hidden, scaled, largest)
+            largest = self.add("ReduceMax", self.add("Abs", hidden), axes=[-1])
+            self._scaled[hidden] = (
+                self.add("QuantizeLinear", self.add("Div", hidden, largest), step, zero),
+                largest,
+            )
+        scaled, largest = self._scaled[hidden]
         codes, scale = _quantised(self.tensor(f"{name}.weight"), _WEIGHT_RANGE)
-        self.nodes += multiplying(scaled, largest, name, self.named(codes.T.copy()), self.named(scale))
-        return self.add("Add", name, self.tensor(f"{name}.bias"))
+        product = self.add("MatMulIntegerToFloat", scaled, codes.T.copy(), step, scale, zero, domain=_FUSED)
+        return self.add("Add", self.add("Mul", product, largest), self.tensor(f"{name}.bias"))
 
     def normalised(self, hidden: str, skipped: str, name: str) -> str:
         gain, bias = (self.tensor(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from failtrail.model.errors import FailtrailError, TransientError
 from failtrail.model.settings.patterns import EndpointSettings
 from failtrail.services.batches import TAKES_BATCHES, TOKENS_A_CALL, batches_of
-from failtrail.services.model_files import for_batches, locate, open_graph, stamp_of
+from failtrail.services.model_files import locate, open_graph, stamp_of
 
 _MAX_TOKENS = 128
 _loading = threading.Lock()
@@ -26,8 +26,8 @@ class LocalEncoder:
 
     @property
     def edition(self) -> str:
-        """Changes when the model's files do, or the way in which they are run."""
-        return f"{stamp_of(locate(self.name)[1])} {TAKES_BATCHES}"
+        """Changes when the model's files do."""
+        return stamp_of(locate(self.name)[1])
 
     @property
     def vocabulary(self) -> frozenset[str]:
@@ -43,7 +43,7 @@ class LocalEncoder:
         wanted = [given.name for given in session.get_inputs()]
         output = [session.get_outputs()[0].name]
         encoded = [tokenizer.encode(text).ids for text in texts]
-        # Any other graph may scale a batch as a whole, which would make a vector depend on its neighbours.
+        # A published int8 graph scales a batch as a whole, which would make a vector depend on its neighbours.
         takes_batches = session.get_modelmeta().graph_name == TAKES_BATCHES
         vectors: dict[int, NDArray[np.float32]] = {}
         for batch in batches_of(map(len, encoded), TOKENS_A_CALL if takes_batches else 0):
@@ -62,9 +62,7 @@ def _load(model: str) -> tuple[Any, Any]:
     try:
         tokenizer = Tokenizer.from_file(tokenizer_file)
         tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MAX_TOKENS)
-        return tokenizer.compile(), open_graph(for_batches(graph_file))
-    except FailtrailError:
-        raise
+        return tokenizer.compile(), open_graph(graph_file)
     except Exception as error:  # onnxruntime's errors share no narrower base.
         raise FailtrailError(
             f"The embedding model cannot be read ({type(error).__name__}). Delete or replace "

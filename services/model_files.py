@@ -63,18 +63,6 @@ def _built_graph(config: Path, weights: Path) -> Path:
     return derived_file(f"encoder {stamp_of(weights)}", ".onnx", build)
 
 
-def for_batches(graph: Path) -> Path:
-    """An int8 model in a form that takes batches. Any other graph is given back."""
-
-    def build() -> bytes:
-        from failtrail.services.token_scaling import rescaled
-
-        return rescaled(graph)
-
-    made = derived_file(f"by token {stamp_of(graph)}", ".onnx", build)
-    return made if made.stat().st_size else graph
-
-
 def open_graph(graph: Path) -> Any:
     import onnxruntime
 

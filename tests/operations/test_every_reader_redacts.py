@@ -7,7 +7,6 @@ import json
 from itertools import count
 
 import polars as pl
-import pytest
 
 from failtrail.model.errors import UnreadableFile
 from failtrail.sources import registry
@@ -46,7 +45,6 @@ def reading(path, settings):
     ]
 
 
-@pytest.mark.thorough
 def test_no_reader_lets_a_planted_value_through(ws, tmp_path):
     settings, numbers, formats = ws.open().settings, count(), set()
     for seed in (seed for seed in SEEDS.values() if not isinstance(seed, bytes)):

@@ -4,14 +4,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
-from tokenizers import Tokenizer
 
 from failtrail.flows.patterns.vectors import vectors_for
 from failtrail.model.errors import FailtrailError, TransientError
 from failtrail.model.settings.patterns import PatternSettings
 from failtrail.services.encoders import LocalEncoder
-from failtrail.services.model_files import locate, open_graph
-from failtrail.transforms.patterns.features import unit
+from failtrail.services.model_files import locate
 from failtrail.warehouse import writing
 from tests.flows.patterns.test_grouping import FIRST, LATER, night, patterns_of
 from tests.support.subjects import signals
@@ -86,17 +84,8 @@ def test_a_model_comes_from_a_folder_and_an_incomplete_one_is_explained(ws):
         assert np.array_equal(vectors_for(db, ["Where is my parcel?"]), by_name)
 
 
-def test_a_batch_changes_no_vector_and_keeps_the_published_models_meaning():
+@pytest.mark.parametrize("model", [PatternSettings().model, PatternSettings().multilingual_model])
+def test_a_vector_does_not_depend_on_the_texts_beside_it(model):
     texts = [f"Where is my {thing}?" for thing in ("parcel", "refund", "card")] + ["It broke", "为什么"]
-    encoder = LocalEncoder(PatternSettings().model)
-    together = encoder(texts)
-    assert np.array_equal(together, np.vstack([encoder([text]) for text in texts]))
-
-    tokenizer, graph = locate(encoder.name)
-    words, published = Tokenizer.from_file(tokenizer), open_graph(graph)
-    words.padding = None
-    words = words.compile()
-    for text, vector in zip(texts, unit(together), strict=True):
-        ids = np.array([words.encode(text).ids])
-        given = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
-        assert unit(published.run(None, given)[0].mean(axis=1))[0] @ vector > 0.97
+    encoder = LocalEncoder(model)
+    assert np.array_equal(encoder(texts), np.vstack([encoder([text]) for text in texts]))
