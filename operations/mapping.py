@@ -125,7 +125,9 @@ def preview_mapping(workspace: Workspace, path: Path, proposal: Proposal) -> Pre
         records = dict(batch.records)
         if "conversations" in records:
             chats = records["conversations"].unique("record_id", keep="last", maintain_order=True)
-            records["messages"] = chats.select("line", "messages").explode("messages").unnest("messages")
+            messages = chats.select("line", "messages").explode("messages").unnest("messages")
+            called = pl.col("tool_calls").list.eval(pl.element().struct["name"] + "(…)").list.join(", ")
+            records["messages"] = messages.with_columns(content=pl.coalesce("content", called))
             counts.update(conversations=chats.height, messages=records["messages"].height)
         if "signals" in records:
             counts.update(

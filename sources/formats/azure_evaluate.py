@@ -178,25 +178,8 @@ def _trial(row: Row, metrics: dict[tuple[str, str], _Kind], results: Results) ->
     }
 
 
-def _turns(said: Any, role: str) -> Iterator[Row]:
-    """Azure keeps tool calls and their results among the parts of a message's content."""
-    for message in said if isinstance(said, list) else [{"role": role, "content": said}] if said else []:
-        parts = (
-            [p for p in message["content"] if isinstance(p, dict)]
-            if isinstance(message.get("content"), list)
-            else []
-        )
-        calls = [
-            p.get("tool_call") or p | {"id": p.get("tool_call_id")}
-            for p in parts
-            if p.get("type") == "tool_call"
-        ]
-        returned = [as_text(part["tool_result"]) for part in parts if "tool_result" in part]
-        yield (
-            message
-            | ({"tool_calls": calls} if calls else {})
-            | ({"content": returned[0]} if returned else {})
-        )
+def _turns(said: Any, role: str) -> list[Row]:
+    return said if isinstance(said, list) else [{"role": role, "content": said}] if said else []
 
 
 def _check(row: Row, evaluator: str, metric: str, kind: _Kind, results: Results) -> Row:

@@ -8,7 +8,7 @@ from typing import Any
 
 from failtrail.model.enums import Kind
 from failtrail.sources.reading.exchanges import Message
-from failtrail.sources.reading.messages import tool_call
+from failtrail.sources.reading.parts import tool_call
 from failtrail.sources.reading.records import as_text, dig, embedded
 from failtrail.sources.reading.times import Clock
 

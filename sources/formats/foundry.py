@@ -12,7 +12,8 @@ from failtrail.model.errors import UnreadableFile
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.messages import chat_messages, content_text, last_said
+from failtrail.sources.reading.messages import chat_messages, last_said
+from failtrail.sources.reading.parts import content_text
 from failtrail.sources.reading.records import Row, as_text, dig, embedded
 from failtrail.sources.reading.results import Results, errored, number, question_in, verdict, whole
 from failtrail.sources.reading.tables import header_key

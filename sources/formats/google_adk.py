@@ -9,7 +9,8 @@ from failtrail.model.enums import Evidence, Outcome
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.messages import chat_messages, last_said, tool_call
+from failtrail.sources.reading.messages import chat_messages, last_said
+from failtrail.sources.reading.parts import tool_call
 from failtrail.sources.reading.records import Row, as_text, dig
 from failtrail.sources.reading.results import Results, errored, number, question_in
 

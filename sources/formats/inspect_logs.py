@@ -9,7 +9,8 @@ from failtrail.model.enums import RunStatus
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.messages import chat_messages, content_text, last_said
+from failtrail.sources.reading.messages import chat_messages, last_said
+from failtrail.sources.reading.parts import content_text
 from failtrail.sources.reading.records import Record, Row, as_text, dig, record
 from failtrail.sources.reading.results import (
     Results,

@@ -9,7 +9,7 @@ from failtrail.model.enums import Outcome
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.messages import content_text
+from failtrail.sources.reading.parts import content_text
 from failtrail.sources.reading.records import Record, Row, as_text, dig, structured
 from failtrail.sources.reading.results import Results, decided_by_verdicts, errored, number, question_in
 from failtrail.sources.reading.tables import Table

@@ -12,7 +12,7 @@ from failtrail.sources.feedback.trees import branch
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.exchanges import last_exchange
-from failtrail.sources.reading.messages import content_text
+from failtrail.sources.reading.parts import content_text
 from failtrail.sources.reading.records import Row, dig
 
 FEEDBACK = Layout(

@@ -13,7 +13,8 @@ from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading import values
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.messages import chat_messages, last_said, tool_call
+from failtrail.sources.reading.messages import chat_messages, last_said
+from failtrail.sources.reading.parts import tool_call
 from failtrail.sources.reading.records import Record, Row, as_text, structured
 from failtrail.sources.reading.results import Results, decided_by_verdicts, is_verdict, question_in
 from failtrail.sources.reading.tables import Rows, Table, header_key, text_cells

@@ -10,7 +10,8 @@ from failtrail.model.errors import UnreadableFile
 from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
-from failtrail.sources.reading.messages import chat_messages, last_said, tool_call
+from failtrail.sources.reading.messages import chat_messages, last_said
+from failtrail.sources.reading.parts import tool_call
 from failtrail.sources.reading.records import Row, as_text, dig, record
 from failtrail.sources.reading.results import Results, configured, errored, number, verdict, whole
 

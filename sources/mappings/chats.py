@@ -26,8 +26,9 @@ from failtrail.sources.mappings.turns import turns_in
 from failtrail.sources.reading import values
 from failtrail.sources.reading.columns import typed
 from failtrail.sources.reading.exchanges import Message, exchange_at, troubled_exchange
-from failtrail.sources.reading.messages import ROLE_NAMES, chat_messages, content_text, conversation_frame
+from failtrail.sources.reading.messages import ROLE_NAMES, chat_messages, conversation_frame
 from failtrail.sources.reading.nested import at_path
+from failtrail.sources.reading.parts import content_text
 from failtrail.sources.reading.results import fingerprint
 from failtrail.sources.reading.tables import Rows, text_cells
 from failtrail.sources.reading.times import Clock

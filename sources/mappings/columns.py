@@ -7,7 +7,7 @@ import polars as pl
 
 from failtrail.model.enums import Kind
 from failtrail.model.settings.files import IGNORE, Mapping, Value
-from failtrail.sources.reading.messages import content_text
+from failtrail.sources.reading.parts import content_text
 from failtrail.sources.reading.records import as_text, structured
 from failtrail.sources.reading.tables import Rows, text_cells
 from failtrail.sources.reading.totals import are_totals

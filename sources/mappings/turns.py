@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from failtrail.sources.reading.labelled import any_of, label_pattern
-from failtrail.sources.reading.messages import with_tool_blocks
+from failtrail.sources.reading.parts import as_chat
 from failtrail.sources.reading.records import structured
 
 # The keys of a turn that the file does not give as an object.
@@ -26,15 +26,12 @@ def turns_in(cell: Any, speakers: Iterable[str] = ()) -> list[dict[str, Any]] | 
             {SPEAKER: (FIRST, SECOND)[place % 2], TEXT: text} for place, text in enumerate(value)
         ]
     if isinstance(value, list) and all(isinstance(item, dict | list | tuple) for item in value):
-        return [
-            (
-                with_tool_blocks(item)
-                if isinstance(item, dict)
-                else {str(place): part for place, part in enumerate(item)}
-            )
-            | {IN_TURN: (FIRST, SECOND)[turn % 2]}
-            for turn, item in enumerate(value)
-        ]
+        objects = (
+            item if isinstance(item, dict) else {str(place): part for place, part in enumerate(item)}
+            for item in value
+        )
+        turns = (turn for item in objects for turn in as_chat(item))
+        return [turn | {IN_TURN: (FIRST, SECOND)[place % 2]} for place, turn in enumerate(turns)]
     return _labelled(value, speakers) if isinstance(value, str) else None
 
 

@@ -133,7 +133,9 @@ def _propose_rows(draft: Draft, columns: Sequence[Profile], role: Profile | None
         keys += [] if role or "vote" not in draft.mapping["turns"] else _repeated_ids(draft, columns)
         # The one column of addresses that both sides' messages share.
         addresses = [
-            one for one in draft.free(columns) if one.is_full and not one.is_prose and _is_personal(one)
+            one
+            for one in draft.free(columns)
+            if one.is_full and not (one.is_prose or one.is_nested) and _is_personal(one)
         ]
         if role and not user and len(addresses) == 1 and not _are_of_one_side(addresses[0], role):
             keys += addresses

@@ -14,8 +14,8 @@ import polars as pl
 from failtrail.model.settings.files import DateOrder
 from failtrail.sources.mappings.columns import words_in
 from failtrail.sources.reading import values
-from failtrail.sources.reading.messages import content_text
 from failtrail.sources.reading.nested import KEY, VALUE
+from failtrail.sources.reading.parts import content_text
 from failtrail.sources.reading.records import as_text, structured
 from failtrail.sources.reading.tables import header_key
 from failtrail.sources.reading.times import Clock

@@ -14,7 +14,7 @@ from failtrail.model import batch
 from failtrail.model.enums import Outcome
 from failtrail.model.graders import UNREAD_LABEL
 from failtrail.model.settings import Settings
-from failtrail.sources.reading.messages import content_text
+from failtrail.sources.reading.parts import content_text
 from failtrail.sources.reading.records import MISSHAPEN, Record, Row, as_text, embedded
 from failtrail.sources.reading.tables import Rows
 
