@@ -11,7 +11,11 @@ import polars as pl
 
 from failtrail.transforms.ingest.redact import MARK
 
-_CODE = r"(?s)```.*?(```|$)|`[^`\n]*`|https?://[^\s)]+|\b[a-z][\w.-]*/[a-z][\w/-]*$"
+_CODE = (
+    r"(?s)```.*?(```|$)|`[^`\n]*`|<pre[ >].*?</pre>|<code>.*?</code>|https?://[^\s)]+|\b[a-z][\w.-]*/[a-z][\w/-]*$"
+    # A formula in LaTeX has braces of its own.
+    r"|(?:\\[A-Za-z]{2,}|\^|(?-u:\b)[A-Za-z]_)\{[!-~]*"
+)
 _FIELD = r"(?:name|date|time|number|id|amount|link|url|address|company|product|price|here|placeholder)"
 _SLOT = "|".join(
     (
@@ -23,6 +27,10 @@ _SLOT = "|".join(
         r"\[[A-Z]+(?:_[A-Z]+)+\]|\[object Object\]|(?i:lorem ipsum)",
         r"[$€£#](?:undefined|null|None|NaN)\b|\bInvalid Date\b| _{3,}[ .,]",
     )
+)
+_WANTS_A_FORM = (
+    r"(?i)template|placeholder|draft|模板"
+    r"|\b(?:write|compose)\b[^.?!\n]{0,60}\b(?:letter|e-?mail|press release|announcement|contract)\b"
 )
 # What a program prints for a value that it lacks. Only talk about programs has a use for these words.
 _NO_VALUE = (
@@ -79,7 +87,7 @@ _LONGEST_REPEATED_WORDS = 20
 
 
 def prose(text: pl.Expr) -> pl.Expr:
-    """Code and links may hold anything."""
+    """Code, formulas and links may hold anything."""
     return text.str.replace_all(_CODE, "‹›").str.replace_all(MARK, "‹›")
 
 
@@ -95,10 +103,8 @@ def with_defects(replies: pl.DataFrame) -> pl.DataFrame:
     # Some agents, and French, put a space before every mark.
     spaced, marks = (text.str.count_matches(rf"{before}[.,?!](?:\s|$)") for before in (r"\w +", r"\w *"))
     is_style = (spaced.sum().over("item_id") > 3) & (spaced.sum() > 0.8 * marks.sum()).over("item_id")
-    # A user who writes about templates is answered with them.
-    is_asked_for = (
-        pl.col("question").str.contains(rf"{_SLOT}|(?i)template|placeholder|draft|模板").fill_null(False)
-    )
+    # A user who writes about templates, or wants a letter written, is answered with blanks to fill in.
+    is_asked_for = pl.col("question").str.contains(f"{_SLOT}|{_WANTS_A_FORM}").fill_null(False)
     is_technical = text.str.contains(_ABOUT_PROGRAMS) | pl.col("question").str.contains(_NO_VALUE).fill_null(
         False
     )

@@ -35,9 +35,15 @@ _LIKENESSES = {
 
 
 def shortened(text: pl.Expr) -> pl.Expr:
-    ends = (
-        text.str.head(_HEAD).str.replace(r"\S*$", "") + "…\n…" + text.str.tail(_TAIL).str.replace(r"^\S*", "")
-    )
+    head, tail = text.str.head(_HEAD).str.replace(r"\S*$", ""), text.str.tail(_TAIL).str.replace(r"^\S*", "")
+
+    def lacks_one(mark: str) -> pl.Expr:
+        whole, first, last = (part.str.count_matches(mark, literal=True) for part in (text, head, tail))
+        return (whole + first + last) % 2 == 1
+
+    # Code that opens or closes in the part that is left out must still do so.
+    closing = pl.when(lacks_one("```")).then(pl.lit("```")).when(lacks_one("`")).then(pl.lit("`"))
+    ends = head + "…" + closing.fill_null("") + "\n…" + tail
     return pl.when(text.str.len_chars() > _HEAD + _TAIL).then(ends).otherwise(text).str.strip_chars()
 
 

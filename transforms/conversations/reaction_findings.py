@@ -42,6 +42,7 @@ _ESTIMATES_SLACK = 2.5
 _GOES_ON = (
     r"(?i)^\W*(?:(?:and|great|then|y|und|et)\b|(?:yes|yeah)\W+(?:[^b\W]|b[^u]))"
     r"|\b(?:(?:another|separate|different|next|more) (?:question|thing)|by the way"
+    r"|elaborate|tell me more|(?:what|any|some) other|what else"
     r"|also|too\W*$|as well|instead|(?:what|how) about|también|auch|aussi)|^(?:那|还有|另外)|呢[？?]?$"
 )
 _REACTIONS = {

@@ -24,6 +24,8 @@ _TELLS_OFF = 1.3
 _LONGEST_NON_ANSWER = 600
 # Two texts with one of these each need no closer look at their language.
 _SURELY_ENGLISH = r"(?i)\b(?:the|you|your|my|and|what|how|can|with|this|that|it)\b"
+# The request may follow the text to be translated, and so come after the sentences that are read.
+_TRANSLATE = r"(?i)\b(?:translat|tradu[ciz]|übersetz|перевед|перевод)|翻[译譯訳]|번역"
 # A pleasantry that is this near to the question, such as "Partners are welcome", is an answer.
 _ANSWERS = 0.4
 
@@ -90,7 +92,8 @@ def in_replies(replies: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_languages(replies: pl.DataFrame) -> pl.DataFrame:
-    is_asked_for = (pl.col("question_asks_language") >= 0.5).cum_max().over("item_id")
+    asks = (pl.col("question_asks_language") >= 0.5) | pl.col("question").str.contains(_TRANSLATE)
+    is_asked_for = asks.fill_null(False).cum_max().over("item_id")
     rows = replies.filter(~is_asked_for, pl.col("question").is_not_null()).with_columns(
         used=language_sample(pl.col("reply")), last=language_sample(pl.col("question"))
     )

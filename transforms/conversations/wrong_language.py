@@ -1,10 +1,9 @@
 """A reply in another language than the user's."""
 
-from functools import lru_cache
-
 import polars as pl
 
 from failtrail.transforms.conversations.defects import prose
+from failtrail.transforms.language.routing import language_scores
 
 # Nats by which one language must be likelier than another.
 _SURE, _OTHER = 10, 25
@@ -15,23 +14,16 @@ def is_wrong_language(reply: str, last: str, everything: str) -> bool:
     """True if the reply is clearly in another language than the user's messages, and than the last of them."""
     if min(_size(reply), _size(everything)) < _SHORTEST_LETTERS:
         return False
-    used, wanted = _languages(reply), _languages(everything)
+    used, wanted = language_scores(reply), language_scores(everything)
     spoken, expected = next(iter(used)), next(iter(wanted))
     if used[spoken] - used[expected] < _OTHER or wanted[expected] - wanted[spoken] < _SURE:
         return False
-    return _languages(last)[spoken] <= _languages(last)[expected]
+    return language_scores(last)[spoken] <= language_scores(last)[expected]
 
 
 def _size(text: str) -> int:
     """In Latin letters, of which a Chinese or Japanese character is worth five."""
     return sum(5 if character >= "\u3040" else 1 for character in text)
-
-
-@lru_cache(maxsize=4096)
-def _languages(text: str) -> dict[str, float]:
-    import py3langid
-
-    return dict(py3langid.rank(text))
 
 
 def language_sample(text: pl.Expr) -> pl.Expr:

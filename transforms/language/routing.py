@@ -91,7 +91,7 @@ def languages(texts: pl.Series) -> pl.Series:
     texts = texts.replace("", None)
     foreign = texts.filter(sides(texts) != "english").drop_nulls().unique()
     named = f"{_TAUGHT} {_OF_OTHER_SCRIPTS}".split()
-    codes = {text: next(code for code in _scores(text) if code in named) for text in foreign}
+    codes = {text: next(code for code in language_scores(text) if code in named) for text in foreign}
     return texts.replace_strict(codes, default="en", return_dtype=pl.String).set(texts.is_null(), None)
 
 
@@ -136,7 +136,8 @@ def _doubtful(texts: pl.Series) -> pl.DataFrame:
     )
 
 
-def _scores(text: str) -> dict[str, float]:
+@lru_cache(maxsize=4096)
+def language_scores(text: str) -> dict[str, float]:
     """The log-likelihood of each language, the likeliest first."""
     import py3langid
 
@@ -145,7 +146,7 @@ def _scores(text: str) -> dict[str, float]:
 
 @lru_cache(maxsize=100_000)
 def _lead_over_english(words: str) -> float:
-    scores = _scores(words)
+    scores = language_scores(words)
     lead = max(scores[language] for language in _TAUGHT.split()) - max(scores["en"], scores["zxx"])
     # A long list of odd words gathers a lead by chance, but only a little for each letter.
     return float(lead) if lead >= 0.45 * min(len(words), 80) else 0.0

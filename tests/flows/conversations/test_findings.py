@@ -384,3 +384,23 @@ def test_a_refusal_on_scattered_subjects_is_titled_with_what_was_asked(ws):
         ),
     )
     assert ws.column("SELECT title FROM patterns") == [f"Declines to help, for example on ‘{asked[0]}’"]
+
+
+def test_what_the_user_asked_for_or_agrees_with_is_no_fault(ws):
+    notice = "We close on Monday. Our staff have a training day. Orders still go out. Thank you for waiting."
+    french = "Nous sommes fermés lundi pour une journée de formation, mais les commandes partent quand même."
+    letter = "Dear neighbour, the parcel is with me. Yours, [Your Name]"
+    steps = " ".join(topic[-1] for topic in TOPICS * 4)
+    script = f"{steps}\n```\n" + "".join(f"export(orders, page={page})\n" for page in range(20)) + "```"
+    costs = "Delivery is four pounds, and it is free above fifty."
+    night(
+        ws,
+        chat("translated", user(f"{notice}\n\nTranslate to French."), agent(french)),
+        chat("foreign", user(f"{notice} Is that right?"), agent(french)),
+        chat("letter", user("Write a short letter to my neighbour about the parcel."), agent(letter)),
+        chat("unfilled", user("Where is my parcel?"), agent(letter)),
+        chat("script", user("How do I export my orders?"), agent(script)),
+        chat("clear", user("What does delivery cost?"), agent(costs), user("That makes sense.")),
+    )
+    found = ws.sql("SELECT source_id, sign FROM findings ORDER BY 1")
+    assert [tuple(row.values()) for row in found] == [("foreign", "wrong_language"), ("unfilled", "slot")]
