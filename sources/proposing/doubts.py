@@ -19,7 +19,6 @@ from failtrail.sources.reading.vocabulary import UNKNOWN, cell_meanings
 _VOTE_INSIDE = (
     r"""(?is).*(👍|👎|thumbs?.?(up|down)|["'](feedback|rating|vote)["']:\s*(?!null|none|""|\[]|\{})\S)"""
 )
-# A tool that the agent may call can well take a rating.
 _TOOL_DEFINITIONS = r"""(?is)\[.*["'](parameters|input_?schema)["']:"""
 
 
@@ -146,7 +145,8 @@ def _may_judge(column: Profile) -> bool:
 
 def _may_be_votes(column: Profile, *, is_foreign: bool) -> bool:
     """`is_foreign`: the file's names are not understood, so that a strange one is no sign of anything."""
-    if column.is_nested and column.share(_TOOL_DEFINITIONS) > 0.5:
+    # A tool that the agent may call can well take a rating.
+    if re.search("(?i)tool|function", column.name) and column.share(_TOOL_DEFINITIONS) > 0.5:
         return False
     if column.is_nested:
         return column.share(_VOTE_INSIDE) > 0 or (column.says("vote", "rating") and column.share(r".*\w") > 0)

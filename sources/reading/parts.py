@@ -133,13 +133,15 @@ def _result(part: Row, key: str) -> Row:
     if isinstance(given, list) and len(given) == 1 and isinstance(given[0], dict):
         given = given[0].get("json", given)
     # A tool's own data may have a key that is named as a part's is.
-    is_worded = isinstance(given, list) and any(dig(one, "text") for one in given)
+    are_parts = isinstance(given, list) and any(
+        dig(one, "text") or dig(one, "source", "data") or dig(one, "image", "source") for one in given
+    )
     known = {
         "tool_call_id": _first(part, *_CALL_IDS),
         "name": _first(part, "name", "toolName"),
         "is_error": bool(failed) or None,
     }
-    said = content_text(given) if is_worded else as_text(given)
+    said = content_text(given) if are_parts else as_text(given)
     return {"role": "tool", key: said} | {name: value for name, value in known.items() if value}
 
 

@@ -220,6 +220,20 @@ def test_a_tools_list_of_things_with_images_is_kept_whole(ws):
     assert json.loads(messages[1]["content"]) == things
 
 
+def test_a_picture_that_a_tool_gave_is_not_stored_as_text(ws):
+    picture = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "AAAA"}}
+    result = said("user", {"type": "tool_result", "tool_use_id": "a", "content": [picture]})
+    batch = mapped(ws, "log.json", [{"id": "c", "messages": [*ANTHROPIC[:2], result]}])
+    last = batch.conversations["messages"].to_list()[0][-1]
+    assert (last["tool_name"], last["content"]) == ("find", None)
+
+
+def test_votes_among_events_with_parameters_are_still_asked_about(ws):
+    events = [{"name": "clicked", "parameters": {"rating": "thumbs_down"}}]
+    path = ws.write("log.json", [{"messages": ANTHROPIC, "events": events}] * 2)
+    assert [question.key for question in propose_mapping(ws.open(), path).needed] == ["rating"]
+
+
 def test_a_failed_call_among_several_is_named_in_its_pattern(ws):
     chats = [{"id": f"c{at}", "messages": ANTHROPIC} for at in range(2)]
     ws.cli("ingest", ws.write("log.jsonl", chats))
