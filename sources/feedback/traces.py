@@ -83,4 +83,4 @@ def _chat(item: Any) -> Row | None:
     role = item.get("role") or (item.get("type") in _CHAT_TYPES and item["type"])
     if not role or not item.keys() & {"content", "parts", "tool_calls"}:
         return None
-    return {**item, "role": role, "content": item.get("content") or item.get("parts")}
+    return {**item, "role": role}

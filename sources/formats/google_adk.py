@@ -10,7 +10,7 @@ from failtrail.model.settings import Settings
 from failtrail.sources.format import Format
 from failtrail.sources.reading.document import Document
 from failtrail.sources.reading.messages import chat_messages, last_said
-from failtrail.sources.reading.parts import tool_call
+from failtrail.sources.reading.parts import content_text
 from failtrail.sources.reading.records import Row, as_text, dig
 from failtrail.sources.reading.results import Results, errored, number, question_in
 
@@ -66,7 +66,7 @@ def _trial(case: Row) -> Row:
 
 def _words(content: Any) -> str | None:
     parts = dig(content, "parts") or ()
-    return "\n".join(part["text"] for part in parts if part.get("text") and not part.get("thought")) or None
+    return content_text([part for part in parts if part.get("text")])
 
 
 def _messages(turn: Row | None) -> Iterator[Row]:
@@ -84,16 +84,8 @@ def _messages(turn: Row | None) -> Iterator[Row]:
         ),
     ]
     for part in parts:
-        if call := _field(part, "function_call"):
-            yield {"role": "assistant", "tool_calls": [tool_call(call)]}
-        elif result := _field(part, "function_response"):
-            said = as_text(result.get("response"))
-            yield {
-                "role": "tool",
-                "name": result.get("name"),
-                "tool_call_id": result.get("id"),
-                "content": said,
-            }
+        if _field(part, "function_call") or _field(part, "function_response"):
+            yield {"role": "assistant", "parts": [part]}
     yield {"role": "assistant", "content": _words(_field(turn, "final_response"))}
 
 
