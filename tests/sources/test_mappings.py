@@ -145,3 +145,29 @@ def test_results_that_share_a_line_keep_their_own_checks_and_errors(load):
         ),
         *((2, "Hours?", "pass"), (2, "Hours?", "pass")),
     ]
+
+
+@pytest.mark.parametrize("key", ["messages", "talk"])
+def test_a_tools_result_in_anthropics_blocks_is_not_what_the_user_said(load, key):
+    mapping = """
+    [mappings.talks]
+    into = "conversations"
+    columns.messages = "talk"
+    turns = { role = "role", text = "content" }
+    """
+    call = {"type": "tool_use", "id": "t1", "name": "cancel", "input": {"order": 7}}
+    result = {"type": "tool_result", "tool_use_id": "t1", "content": "Locked", "is_error": True}
+    messages = [
+        {"role": "user", "content": "Cancel it."},
+        {"role": "assistant", "content": [{"type": "text", "text": "One moment."}, call]},
+        {"role": "user", "content": [result]},
+    ]
+    (chat,) = load([{"id": "c1", key: messages}], "chats.jsonl", settings=mapping).conversations
+    _, calling, answer = chat["messages"]
+    assert calling["tool_calls"] == [{"id": "t1", "name": "cancel", "arguments": '{"order":7}'}]
+    assert [answer[name] for name in ("role", "tool_name", "content", "trace")] == [
+        "tool",
+        "cancel",
+        "Locked",
+        "tool_error",
+    ]
